@@ -1,0 +1,22 @@
+engine_sources = files(
+  'base/buffer.c',
+  'base/cancel.c',
+  'base/error.c',
+  'base/log.c',
+  'base/memory.c',
+  'base/metrics.c',
+  'base/pattern.c',
+  'io/clock.c',
+)
+engine_libraries = [dependency('libpcre2-8'), glib, math, threads, xxhash, zstd]
+
+engine = declare_dependency(
+  link_with: static_library(
+    'engine',
+    engine_sources,
+    include_directories: root,
+    dependencies: engine_libraries,
+  ),
+  include_directories: root,
+  dependencies: engine_libraries,
+)

@@ -1,0 +1,79 @@
+/*
+ * A mutation as it lies in a batch, in the log and in a MemStore: the same bytes in all three.
+ *
+ *    0  time              8 bytes, little-endian like the rest
+ *    8  value length      4
+ *   12  row length        2
+ *   14  qualifier length  2
+ *   16  family            1   an index into the batch's families
+ *   17  kind              1   a MutationKind, plus RECORD_VERBATIM
+ *   18  row, qualifier, value
+ */
+#pragma once
+
+#include "engine/base/coding.h"
+#include "engine/batch.h"
+
+enum { RECORD_HEADER = 18, RECORD_VERBATIM = 4 };
+
+static inline int64_t record_time(const char *record)
+{
+    return (int64_t)load64(record);
+}
+
+static inline void record_set_time(char *record, int64_t time)
+{
+    store64(record, (uint64_t)time);
+}
+
+static inline size_t record_family(const char *record)
+{
+    return (uint8_t)record[16];
+}
+
+static inline MutationKind record_kind(const char *record)
+{
+    return (MutationKind)((uint8_t)record[17] & ~RECORD_VERBATIM);
+}
+
+static inline bool record_verbatim(const char *record)
+{
+    return record[17] & RECORD_VERBATIM;
+}
+
+static inline Slice record_row(const char *record)
+{
+    return (Slice){record + RECORD_HEADER, load32(record + 12) & 0xffff};
+}
+
+static inline Slice record_qualifier(const char *record)
+{
+    Slice row = record_row(record);
+    return (Slice){row.data + row.len, load32(record + 12) >> 16};
+}
+
+static inline Slice record_value(const char *record)
+{
+    Slice qualifier = record_qualifier(record);
+    return (Slice){qualifier.data + qualifier.len, load32(record + 8)};
+}
+
+static inline size_t record_size(const char *record)
+{
+    return RECORD_HEADER + record_row(record).len + record_qualifier(record).len +
+           record_value(record).len;
+}
+
+static inline void record_append(Buffer *out, MutationKind kind, size_t family, const Cell *cell)
+{
+    char *at =
+        buffer_reserve(out, RECORD_HEADER + cell->row.len + cell->qualifier.len + cell->value.len);
+    at = store64(at, (uint64_t)cell->time);
+    at = store32(at, (uint32_t)cell->value.len);
+    at = store32(at, (uint32_t)(cell->row.len | cell->qualifier.len << 16));
+    *at++ = (char)family;
+    *at++ = (char)(kind | (cell->verbatim ? RECORD_VERBATIM : 0));
+    at = bytes_copy(at, cell->row);
+    at = bytes_copy(at, cell->qualifier);
+    buffer_commit(out, bytes_copy(at, cell->value));
+}
