@@ -20,6 +20,9 @@ add_project_arguments(
   '-Wwrite-strings',
   language: 'c',
 )
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
 
 root = include_directories('.')
 glib = dependency('glib-2.0', include_type: 'system')
@@ -32,4 +35,10 @@ subdir('engine')
 subdir('tsdb')
 subdir('fs')
 subdir('mountctl')
+
+# Defined here so that it lands at the top of the build folder.
+if is_variable('mountctl_sources')
+  cellfs = executable('cellfs', mountctl_sources, dependencies: mountctl_dependencies, install: true)
+endif
+
 subdir('tests')

@@ -1,3 +1,1 @@
-cmocka = dependency('cmocka')
-
 subdir('engine')

@@ -1,0 +1,15 @@
+# One line a target: NAME.c, and what it links. Files in seeds/NAME/ start its corpus.
+fuzz_targets = {
+  'quote': [engine],
+}
+
+fuzzers = []
+foreach name, libraries : fuzz_targets
+  fuzzers += executable(
+    'fuzz_' + name,
+    name + '.c',
+    dependencies: libraries,
+    link_args: '-fsanitize=fuzzer',
+  )
+endforeach
+alias_target('fuzzers', fuzzers)
