@@ -34,6 +34,11 @@ const char *error_message(void)
     return latest;
 }
 
+void error_clear(void)
+{
+    latest[0] = '\0';
+}
+
 /* The length of the printable character that `bytes` starts with, or 0. */
 static size_t printable_length(Slice bytes)
 {

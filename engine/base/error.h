@@ -32,6 +32,9 @@ static inline int error_negative(int code)
 /* The message of this thread's latest failure. */
 const char *error_message(void);
 
+/* Empties it. */
+void error_clear(void);
+
 /* Users' bytes made fit for a message: in quotes, escaped to one printable line, cut if long. */
 typedef struct Quoted {
     char text[ERROR_QUOTE_SIZE];

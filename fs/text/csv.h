@@ -1,0 +1,30 @@
+/* CSV records (RFC 4180), read and written. csv_input.h adds the rules about headers. */
+#pragma once
+
+#include "engine/base/buffer.h"
+
+/* All zeroes, with a delimiter, is ready to read. */
+typedef struct CsvReader {
+    char delimiter;
+    /* The latest record. They point into its input, or into `unquoted` until the next call. */
+    VECTOR(Slice) fields;
+    Buffer unquoted;
+    size_t open_length; /* of an input that ended inside quotes, so as not to read it twice */
+} CsvReader;
+
+/*
+ * Reads the first record of `input`, which ends with '\n', and sets `*used` to its length. Returns
+ * 1; or 0 if it ends inside quotes, when the next call should bring the same bytes and more.
+ */
+int csv_read(CsvReader *reader, Slice input, size_t *used);
+
+/* Says that the next input does not continue an incomplete one. */
+static inline void csv_reader_reset(CsvReader *reader)
+{
+    reader->open_length = 0;
+}
+
+void csv_reader_free(CsvReader *reader);
+
+/* Appends a field for a comma-separated file, in quotes if it needs them. */
+void csv_append_field(Buffer *out, Slice field);
