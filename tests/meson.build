@@ -6,3 +6,7 @@ endif
 if get_option('fuzz')
   subdir('fuzz')
 endif
+
+if get_option('bench')
+  subdir('bench')
+endif

@@ -1,0 +1,209 @@
+/* The rows for bulk puts, gets and scans, beside RocksDB. */
+#include "tests/bench/harness/files.h"
+#include "tests/bench/harness/report.h"
+#include "tests/bench/tables/rocks.h"
+#include "tests/unit/random.h"
+
+#define KEYS_FILE "keys"
+
+enum { ROWS = 10000000, GETS = 1000000, PREFIX_SCANS = 10000, PREFIX_LEN = 4 };
+
+/* The same rows in both systems. */
+typedef struct Pair {
+    size_t rows;
+    pid_t daemon;
+    Rocks *rocks; /* NULL when cellfs is measured alone */
+} Pair;
+
+/* Where `found` is NULL the cells are read and dropped, as in rocks.h. */
+static void scan_view(const char *view, Digest *found)
+{
+    Text path = text_format(TABLE "/%sscan.tsv", view);
+    if (!found) {
+        file_drain(path.text);
+        return;
+    }
+    Buffer lines = {0};
+    file_read(path.text, &lines);
+    digest_add_tsv(found, buffer_slice(&lines));
+    buffer_free(&lines);
+}
+
+static Pair pair_load(KeyOrder order, Comparison *comparison)
+{
+    Pair pair = {.rows = bench_scaled(ROWS)};
+    cells_write(CELLS_FILE, order, pair.rows);
+    pair.daemon = cells_mount();
+    comparison->cellfs = cells_load();
+    if (bench_has_peers()) {
+        pair.rocks = rocks_create();
+        comparison->peers[0] = (Cost){ROCKS, rocks_load(pair.rocks)};
+    }
+    return pair;
+}
+
+static void pair_check(const Pair *pair, KeyOrder order)
+{
+    Digest expected = digest_of_rows(order, pair->rows);
+    Digest found = {0};
+    scan_view("", &found);
+    digest_check(found, expected, "scan.tsv");
+    if (pair->rocks) {
+        found = (Digest){0};
+        rocks_scan_prefix(pair->rocks, SLICE_EMPTY, &found);
+        digest_check(found, expected, ROCKS);
+    }
+}
+
+static void pair_free(Pair *pair)
+{
+    mount_finish(pair->daemon);
+    rocks_destroy(pair->rocks);
+}
+
+void bench_put(void)
+{
+    static const char *const names[] = {[KEYS_RANDOM] = "random", [KEYS_ASCENDING] = "ascending"};
+    for (KeyOrder order = 0; order < COUNT_OF(names); order++) {
+        Text row = text_format("put/%s", names[order]);
+        if (!bench_wants(row.text))
+            continue;
+        Text work = text_format("%s cells under %s keys, through to compacted",
+                                report_count(bench_scaled(ROWS)).text, names[order]);
+        Comparison comparison = {.row = row.text, .work = work.text, .target = 3};
+        Pair pair = pair_load(order, &comparison);
+        pair_check(&pair, order);
+        report_comparison(&comparison);
+        pair_free(&pair);
+    }
+}
+
+static Digest write_keys(const Pair *pair, size_t count, bool present)
+{
+    Digest expected = {0};
+    Random random = {2};
+    FILE *file = file_create(KEYS_FILE);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t number = random_below(&random, pair->rows) + (present ? 0 : pair->rows);
+        CellLine line = cell_line(KEYS_RANDOM, number, 0);
+        fprintf(file, "%.*s\n", KEY_LEN, line.key);
+        if (present)
+            digest_add_line(&expected, line);
+    }
+    file_finish(file);
+    return expected;
+}
+
+static void time_gets(const Pair *pair, const char *kind, bool present)
+{
+    Text row = text_format("read/%s", kind);
+    if (!bench_wants(row.text))
+        return;
+    size_t count = bench_scaled(GETS);
+    Digest expected = write_keys(pair, count, present);
+    Text work = text_format("`cellfs get` of %s %s rows at random", report_count(count).text, kind);
+    Comparison comparison = {.row = row.text, .work = work.text, .target = 2};
+
+    /* Like grep, it may exit 1 for what it did not find. */
+    comparison.cellfs = process_shell("cellfs get " TABLE " <" KEYS_FILE " >found || (($? == 1))");
+    Digest found = {0};
+    Slice lines = file_map("found");
+    digest_add_tsv(&found, lines);
+    file_unmap(lines);
+    digest_check(found, expected, "cellfs get");
+
+    if (pair->rocks) {
+        found = (Digest){0};
+        Slice keys = file_map(KEYS_FILE);
+        double start = bench_now();
+        rocks_get_lines(pair->rocks, keys, &found);
+        comparison.peers[0] = (Cost){ROCKS, bench_now() - start};
+        file_unmap(keys);
+        digest_check(found, expected, ROCKS);
+    }
+    report_comparison(&comparison);
+}
+
+static void time_scan(const Pair *pair)
+{
+    Text work = text_format("Full scan of %s cells", report_count(pair->rows).text);
+    Comparison comparison = {.row = "read/scan", .work = work.text, .target = 2};
+    double start = bench_now();
+    scan_view("", NULL);
+    comparison.cellfs = bench_now() - start;
+    if (pair->rocks) {
+        start = bench_now();
+        rocks_scan_prefix(pair->rocks, SLICE_EMPTY, NULL);
+        comparison.peers[0] = (Cost){ROCKS, bench_now() - start};
+    }
+    pair_check(pair, KEYS_RANDOM);
+    report_comparison(&comparison);
+}
+
+/* Prefixes are four hex digits. The one taken at turn N is N times an odd number, so none repeats.
+ */
+enum { PREFIX_COUNT = 1 << (4 * PREFIX_LEN), PREFIX_STEP = 40503 };
+
+/* Scans in RocksDB, or in cellfs where `rocks` is NULL; returns the seconds that it took. */
+static double scan_prefixes(Rocks *rocks, Digest *found)
+{
+    double start = bench_now();
+    for (unsigned turn = 0; turn < PREFIX_SCANS; turn++) {
+        Text prefix = text_format("%0*x", PREFIX_LEN, turn * PREFIX_STEP % PREFIX_COUNT);
+        if (rocks)
+            rocks_scan_prefix(rocks, slice_of(prefix.text), found);
+        else
+            scan_view(TEXT("prefix=%s/", prefix.text), found);
+    }
+    return bench_now() - start;
+}
+
+static Digest digest_of_prefixes(size_t rows)
+{
+    static bool taken[PREFIX_COUNT];
+    for (unsigned turn = 0; turn < PREFIX_SCANS; turn++)
+        taken[turn * PREFIX_STEP % PREFIX_COUNT] = true;
+    Digest digest = {0};
+    for (size_t number = 0; number < rows; number++) {
+        CellLine line = cell_line(KEYS_RANDOM, number, 0);
+        size_t prefix = 0;
+        for (size_t i = 0; i < PREFIX_LEN; i++)
+            prefix = prefix * 16 + (size_t)g_ascii_xdigit_value(line.key[i]);
+        if (taken[prefix])
+            digest_add_line(&digest, line);
+    }
+    return digest;
+}
+
+static double time_prefixes_in(Rocks *rocks, Digest expected)
+{
+    double seconds = scan_prefixes(rocks, NULL);
+    Digest found = {0};
+    scan_prefixes(rocks, &found);
+    digest_check(found, expected, rocks ? ROCKS : "prefix=");
+    return seconds;
+}
+
+static void time_prefixes(const Pair *pair)
+{
+    Digest expected = digest_of_prefixes(pair->rows);
+    Text work = text_format("%s prefix scans of about %zu rows", report_count(PREFIX_SCANS).text,
+                            expected.count / PREFIX_SCANS);
+    Comparison comparison = {.row = "read/prefix", .work = work.text, .target = 2};
+    comparison.cellfs = time_prefixes_in(NULL, expected);
+    if (pair->rocks)
+        comparison.peers[0] = (Cost){ROCKS, time_prefixes_in(pair->rocks, expected)};
+    report_comparison(&comparison);
+}
+
+void bench_read(void)
+{
+    Pair pair = pair_load(KEYS_RANDOM, &(Comparison){0});
+    time_gets(&pair, "present", true);
+    time_gets(&pair, "absent", false);
+    if (bench_wants("read/scan"))
+        time_scan(&pair);
+    if (bench_wants("read/prefix"))
+        time_prefixes(&pair);
+    pair_free(&pair);
+}
