@@ -76,7 +76,7 @@ void table_init(Table *table, const TableOps *ops, Store *store, TableSpace spac
 void table_deinit(Table *table);
 
 typedef struct SnapshotOps {
-    /* A scanner that needs its snapshot retains it. */
+    /* `after` is never set. A scanner that needs its snapshot retains it. */
     int (*scan)(Snapshot *snapshot, const Scan *scan, Scanner **scanner);
     int (*bound)(Snapshot *snapshot, const Scan *scan, ScanBound *bound);
     void (*destroy)(Snapshot *snapshot);

@@ -27,6 +27,11 @@ typedef struct BatchFamily {
     char name[SCHEMA_NAME_MAX];
 } BatchFamily;
 
+static inline Slice batch_family_name(const BatchFamily *family)
+{
+    return (Slice){family->name, family->len};
+}
+
 /* All zeroes is an empty batch. It copies what it is given. */
 typedef struct Batch {
     Buffer records; /* see record.h */
@@ -40,6 +45,7 @@ typedef struct Batch {
 typedef struct BatchMark {
     size_t bytes;
     size_t count;
+    size_t families;
 } BatchMark;
 
 /* These refuse what passes a limit, leaving the batch as it was. */
@@ -50,7 +56,7 @@ int batch_add(Batch *batch, const Mutation *mutation);
 
 static inline BatchMark batch_mark(const Batch *batch)
 {
-    return (BatchMark){batch->records.len, batch->count};
+    return (BatchMark){batch->records.len, batch->count, batch->families.count};
 }
 
 void batch_rewind(Batch *batch, BatchMark mark);

@@ -6,7 +6,20 @@ engine_sources = files(
   'base/memory.c',
   'base/metrics.c',
   'base/pattern.c',
+  'batch.c',
+  'condition.c',
+  'delete_matching.c',
+  'expiry.c',
   'io/clock.c',
+  'io/directory.c',
+  'layout.c',
+  'layout_scan.c',
+  'maintenance.c',
+  'scan.c',
+  'schema.c',
+  'snapshot.c',
+  'store.c',
+  'table.c',
 )
 engine_libraries = [dependency('libpcre2-8'), glib, math, threads, xxhash, zstd]
 

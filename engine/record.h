@@ -6,15 +6,20 @@
  *   12  row length        2
  *   14  qualifier length  2
  *   16  family            1   an index into the batch's families
- *   17  kind              1   a MutationKind, plus RECORD_VERBATIM
+ *   17  verbatim          1
  *   18  row, qualifier, value
+ *
+ * A delete is told by its time, which is above any version's, so it sorts before what it deletes.
  */
 #pragma once
 
 #include "engine/base/coding.h"
 #include "engine/batch.h"
 
-enum { RECORD_HEADER = 18, RECORD_VERBATIM = 4 };
+enum { RECORD_HEADER = 18 };
+
+#define TIME_FAMILY_DELETED INT64_MAX
+#define TIME_CELL_DELETED (INT64_MAX - 1)
 
 static inline int64_t record_time(const char *record)
 {
@@ -33,12 +38,15 @@ static inline size_t record_family(const char *record)
 
 static inline MutationKind record_kind(const char *record)
 {
-    return (MutationKind)((uint8_t)record[17] & ~RECORD_VERBATIM);
+    int64_t time = record_time(record);
+    if (time < TIME_CELL_DELETED)
+        return MUTATION_PUT;
+    return time == TIME_CELL_DELETED ? MUTATION_DELETE_CELL : MUTATION_DELETE_FAMILY;
 }
 
 static inline bool record_verbatim(const char *record)
 {
-    return record[17] & RECORD_VERBATIM;
+    return record[17] != 0;
 }
 
 static inline Slice record_row(const char *record)
@@ -64,7 +72,17 @@ static inline size_t record_size(const char *record)
            record_value(record).len;
 }
 
-static inline void record_append(Buffer *out, MutationKind kind, size_t family, const Cell *cell)
+/* All but the name of the family. */
+static inline Cell record_cell(const char *record)
+{
+    return (Cell){.row = record_row(record),
+                  .qualifier = record_qualifier(record),
+                  .value = record_value(record),
+                  .time = record_time(record),
+                  .verbatim = record_verbatim(record)};
+}
+
+static inline void record_append(Buffer *out, size_t family, const Cell *cell)
 {
     char *at =
         buffer_reserve(out, RECORD_HEADER + cell->row.len + cell->qualifier.len + cell->value.len);
@@ -72,7 +90,7 @@ static inline void record_append(Buffer *out, MutationKind kind, size_t family, 
     at = store32(at, (uint32_t)cell->value.len);
     at = store32(at, (uint32_t)(cell->row.len | cell->qualifier.len << 16));
     *at++ = (char)family;
-    *at++ = (char)(kind | (cell->verbatim ? RECORD_VERBATIM : 0));
+    *at++ = (char)cell->verbatim;
     at = bytes_copy(at, cell->row);
     at = bytes_copy(at, cell->qualifier);
     buffer_commit(out, bytes_copy(at, cell->value));

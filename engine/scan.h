@@ -40,6 +40,8 @@ int condition_test(const Condition *condition, Slice value);
 typedef struct Scan {
     KeyRange range;
     Slice prefix;
+    /* Resumes past this row, in the scan's direction. Unlike a range, it suits every layout. */
+    Slice after;
     /* If not NULL: only these rows, in this order, found by lookup. A multi-get. */
     const Slice *rows;
     size_t row_count;

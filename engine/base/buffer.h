@@ -67,6 +67,13 @@ static inline void buffer_assign(Buffer *buffer, Slice bytes)
     buffer_append(buffer, bytes);
 }
 
+static inline Buffer buffer_of(Slice bytes)
+{
+    Buffer copy = {0};
+    buffer_append(&copy, bytes);
+    return copy;
+}
+
 /* Valid until the buffer next changes. */
 static inline Slice buffer_slice(const Buffer *buffer)
 {

@@ -9,6 +9,7 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #ifndef MIN
@@ -62,6 +63,29 @@ __attribute__((returns_nonnull)) void *vector_grow(void *items, size_t *capacity
         vector_reserve((vector), (vector)->count + 1);                                             \
         (vector)->items[(vector)->count] = (__VA_ARGS__);                                          \
         (vector)->count++;                                                                         \
+    } while (0)
+
+/* Makes room at `index` and puts the item there. */
+#define vector_insert(vector, index, ...)                                                          \
+    do {                                                                                           \
+        vector_reserve((vector), (vector)->count + 1);                                             \
+        memmove((vector)->items + (index) + 1, (vector)->items + (index),                          \
+                ((vector)->count - (index)) * sizeof(*(vector)->items));                           \
+        (vector)->items[index] = (__VA_ARGS__);                                                    \
+        (vector)->count++;                                                                         \
+    } while (0)
+
+#define vector_remove(vector, index)                                                               \
+    do {                                                                                           \
+        (vector)->count--;                                                                         \
+        memmove((vector)->items + (index), (vector)->items + (index) + 1,                          \
+                ((vector)->count - (index)) * sizeof(*(vector)->items));                           \
+    } while (0)
+
+#define vector_sort(vector, compare)                                                               \
+    do {                                                                                           \
+        if ((vector)->count > 1)                                                                   \
+            qsort((vector)->items, (vector)->count, sizeof(*(vector)->items), (compare));          \
     } while (0)
 
 #define vector_free(vector)                                                                        \
