@@ -1,4 +1,5 @@
 engine_sources = files(
+  'base/arena.c',
   'base/buffer.c',
   'base/cancel.c',
   'base/error.c',
