@@ -48,5 +48,8 @@ void bench_query(void);
 void bench_size(void);
 void bench_put(void);
 void bench_read(void);
+void bench_ycsb(void);
 void bench_csv(void);
 void bench_cell(void);
+void bench_scale(void);
+void bench_wide(void);

@@ -24,8 +24,11 @@ static const Group groups[] = {
     {"size", bench_size, false, "walks floats counters"},
     {"put", bench_put, false, "random ascending"},
     {"read", bench_read, false, "present absent scan prefix"},
+    {"ycsb", bench_ycsb, false, "a b e"},
     {"csv", bench_csv, false, "import export"},
     {"cell", bench_cell, false, "echo read idle ls"},
+    {"scale", bench_scale, true, "cells series mount latency"},
+    {"wide", bench_wide, true, "tables series"},
 };
 
 #define SCRATCH "cellfs-bench"

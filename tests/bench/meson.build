@@ -4,6 +4,8 @@ executable(
   'bench',
   'main.c',
   'cell/rows.c',
+  'extra/scale.c',
+  'extra/wide.c',
   'harness/basics.c',
   'harness/files.c',
   'harness/mount.c',
@@ -20,5 +22,6 @@ executable(
   'tables/csv.c',
   'tables/rocks.c',
   'tables/rows.c',
+  'tables/ycsb.c',
   dependencies: [engine, dependency('libcurl'), dependency('rocksdb'), dependency('yajl')],
 )

@@ -25,3 +25,9 @@ static inline bool random_one_in(Random *random, uint64_t odds)
 {
     return random_below(random, odds) == 0;
 }
+
+/* From 0 up to, but not including, 1. */
+static inline double random_fraction(Random *random)
+{
+    return (double)(random_next(random) >> 11) / 0x1p53;
+}

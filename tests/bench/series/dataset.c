@@ -10,15 +10,10 @@ const char *const field_names[FIELD_COUNT] = {
     "usage_irq",  "usage_softirq", "usage_steal", "usage_guest", "usage_guest_nice",
 };
 
-static double uniform(Random *random)
-{
-    return (double)(random_next(random) >> 11) / 0x1p53;
-}
-
 static double normal(Random *random)
 {
-    double radius = sqrt(-2 * log(1 - uniform(random)));
-    return radius * cos(2 * M_PI * uniform(random));
+    double radius = sqrt(-2 * log(1 - random_fraction(random)));
+    return radius * cos(2 * M_PI * random_fraction(random));
 }
 
 /* One field of one host. */
@@ -94,7 +89,7 @@ Dataset dataset_generate(ValueKind kind, size_t hosts, size_t points)
     for (size_t host = 0; host < hosts; host++)
         series[host] = series_text(host);
     for (size_t i = 0; i < hosts * FIELD_COUNT; i++)
-        signals[i].level = 100 * uniform(&random);
+        signals[i].level = 100 * random_fraction(&random);
 
     FILE *file = file_create(DATASET_FILE);
     for (size_t point = 0; point < points; point++) {

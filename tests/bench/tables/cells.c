@@ -49,14 +49,18 @@ void digest_add_line(Digest *digest, CellLine line)
     digest_add(digest, cell_key(&line), cell_value(&line));
 }
 
-void digest_add_tsv(Digest *digest, Slice lines)
+size_t digest_add_tsv(Digest *digest, Slice lines)
 {
-    for (Slice line; slice_cut(&lines, '\n', &line);) {
+    size_t used = 0;
+    for (Slice line; slice_cut(&lines, '\n', &line); used += line.len + 1) {
+        if (slice_is(line, "ok"))
+            continue;
         const CellLine *cell = (const CellLine *)line.data;
         bench_check(line.len >= sizeof(*cell) && cell->newline == '\t', /* before its time */
                     "not one of the cells: %.*s", SLICE_ARGS(line));
         digest_add(digest, cell_key(cell), cell_value(cell));
     }
+    return used;
 }
 
 Digest digest_of_rows(KeyOrder order, size_t count)

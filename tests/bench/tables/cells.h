@@ -49,8 +49,8 @@ typedef struct Digest {
 void digest_add(Digest *digest, Slice key, Slice value);
 void digest_add_line(Digest *digest, CellLine line);
 
-/* Adds lines of scan.tsv. */
-void digest_add_tsv(Digest *digest, Slice lines);
+/* Adds the whole lines of a scan.tsv, or of replies from `ops`, and returns their length. */
+size_t digest_add_tsv(Digest *digest, Slice lines);
 
 Digest digest_of_rows(KeyOrder order, size_t count);
 void digest_check(Digest got, Digest expected, const char *what);

@@ -115,6 +115,15 @@ void rocks_put(Rocks *rocks, const CellLine *line)
     check(error);
 }
 
+void rocks_flush(Rocks *rocks)
+{
+    rocksdb_flushoptions_t *waiting = rocksdb_flushoptions_create();
+    char *error = NULL;
+    rocksdb_flush(rocks->db, waiting, &error);
+    check(error);
+    rocksdb_flushoptions_destroy(waiting);
+}
+
 static void take_value(Slice key, rocksdb_pinnableslice_t *pinned, Digest *found)
 {
     if (!pinned)

@@ -19,6 +19,7 @@ void rocks_destroy(Rocks *rocks);
 double rocks_load(Rocks *rocks);
 
 void rocks_put(Rocks *rocks, const CellLine *line);
+void rocks_flush(Rocks *rocks);
 
 /* These add what they find to `found`. Where that is NULL they only step over it. */
 void rocks_get(Rocks *rocks, Slice key, Digest *found);
