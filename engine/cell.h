@@ -39,8 +39,9 @@ typedef struct FamilyOptions {
     int64_t ttl;           /* microseconds */
     int compression;       /* one of the above, or a zstd level */
     /*
-     * Rows that differ in this many leading bytes go to different files, so that erasing such a
-     * partition removes whole files and compaction leaves finished partitions alone. 0 for none.
+     * Rows that differ in this many leading bytes go to different files (unless those would be
+     * tiny), so that erasing such a partition removes whole files and compaction leaves finished
+     * partitions alone. 0 for none.
      */
     uint8_t partition_bytes;
 } FamilyOptions;

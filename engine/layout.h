@@ -12,6 +12,13 @@
 
 enum { LAYOUT_BUCKETS_MAX = 256, LAYOUT_SALT_LEN = 2, LAYOUT_HASH_LEN = 4 };
 
+static inline bool layout_is_valid(KeyLayout layout)
+{
+    if (layout.kind == LAYOUT_SALT)
+        return layout.buckets >= 1 && layout.buckets <= LAYOUT_BUCKETS_MAX;
+    return layout.kind <= LAYOUT_REVERSE;
+}
+
 void layout_salt(KeyLayout layout, uint32_t bucket, char prefix[LAYOUT_SALT_LEN]);
 
 /* The results of these two may lie in `storage` or in the key that was given. */

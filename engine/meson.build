@@ -13,6 +13,7 @@ engine_sources = files(
   'expiry.c',
   'io/clock.c',
   'io/directory.c',
+  'io/disk.c',
   'layout.c',
   'layout_scan.c',
   'maintenance.c',
@@ -23,6 +24,7 @@ engine_sources = files(
   'table.c',
 )
 engine_libraries = [dependency('libpcre2-8'), glib, math, threads, xxhash, zstd]
+subdir('lsm')
 
 engine = declare_dependency(
   link_with: static_library(

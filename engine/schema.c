@@ -123,7 +123,7 @@ int table_set_layout(Table *table, KeyLayout layout)
 {
     if (layout.kind != LAYOUT_SALT)
         layout.buckets = 0;
-    else if (layout.buckets < 1 || layout.buckets > LAYOUT_BUCKETS_MAX)
+    else if (!layout_is_valid(layout))
         return error_set(EINVAL, "salt takes from 1 to %d buckets", LAYOUT_BUCKETS_MAX);
     int result = store_check_writable(table->store);
     if (result < 0)

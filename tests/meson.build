@@ -1,3 +1,13 @@
+sim_disk = declare_dependency(
+  link_with: static_library(
+    'sim_disk',
+    'crash/sim_crash.c',
+    'crash/sim_disk.c',
+    dependencies: engine,
+  ),
+  dependencies: engine,
+)
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('unit')

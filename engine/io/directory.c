@@ -132,7 +132,7 @@ static int open_temporary(int directory)
 {
     static atomic_uint serial;
     char name[64];
-    snprintf(name, sizeof name, "cellfs-%d-%u.tmp", (int)getpid(), serial++);
+    snprintf(name, sizeof name, TEMPORARY_PREFIX "%d-%u", (int)getpid(), serial++);
     int fd = openat(directory, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd >= 0)
         unlinkat(directory, name, 0);
@@ -253,11 +253,4 @@ int disk_open_directory(const char *path, DiskMode mode, Disk **disk)
     *directory = (Directory){{&disk_ops}, fd, memory_copy(path, strlen(path))};
     *disk = &directory->disk;
     return 0;
-}
-
-void name_list_free(NameList *names)
-{
-    for (size_t i = 0; i < names->count; i++)
-        free(names->items[i]);
-    vector_free(names);
 }

@@ -6,8 +6,7 @@
  */
 #pragma once
 
-#include "engine/base/memory.h"
-#include "engine/base/slice.h"
+#include "engine/base/buffer.h"
 
 typedef struct Disk Disk;
 typedef struct File File;
@@ -17,6 +16,9 @@ typedef enum FileMode {
     FILE_CREATE,    /* empties a file that exists */
     FILE_TEMPORARY, /* has no name, and is gone when closed; `name` is for messages */
 } FileMode;
+
+/* A temporary file may have a name that starts so for an instant, and a crash may leave that. */
+#define TEMPORARY_PREFIX "cellfs-temporary-"
 
 typedef enum DiskMode {
     DISK_READ,
@@ -63,6 +65,12 @@ struct Disk {
 
 /* A real directory. What it creates only the owner can read. */
 int disk_open_directory(const char *path, DiskMode mode, Disk **disk);
+
+/* Replaces `contents` with those of the file. */
+int disk_read_whole(Disk *disk, const char *name, Buffer *contents);
+
+/* Creates the file with these contents, and syncs it but not its name. */
+int disk_write_whole(Disk *disk, const char *name, Slice contents);
 
 static inline int disk_open(Disk *disk, const char *name, FileMode mode, File **file)
 {

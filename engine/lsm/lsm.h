@@ -17,5 +17,11 @@ typedef struct LsmOptions {
 /* Opens the store, or makes one in an empty directory. -EBUSY if another process has it. */
 int lsm_open(const LsmOptions *options, Store **store);
 
-/* Does one piece of background work (a flush, a split or a compaction). 0 if there was none. */
+/* Does some background work: a flush, or else splits and compactions. 0 if there was none. */
 int lsm_step(Store *store);
+
+/* Told of each piece of damage, in one line that names the file. */
+typedef struct DamageReport DamageReport;
+struct DamageReport {
+    void (*found)(DamageReport *report, const char *description);
+};

@@ -40,3 +40,11 @@
         if (!slice_equal(actual_, slice_of(text)))                                                 \
             fail_test("\"%.*s\" != \"%s\"", SLICE_ARGS(actual_), (text));                          \
     } while (0)
+
+/* How many times its usual number of rounds a random test runs: CELLFS_TEST_EFFORT, or 1. */
+static inline uint64_t test_effort(void)
+{
+    const char *effort = getenv("CELLFS_TEST_EFFORT");
+    uint64_t times = effort ? strtoull(effort, NULL, 10) : 1;
+    return times ? times : 1;
+}

@@ -1,0 +1,197 @@
+#include "engine/lsm/background.h"
+
+#include "engine/base/cancel.h"
+#include "engine/base/error.h"
+#include "engine/base/log.h"
+#include "engine/base/wait.h"
+#include "engine/lsm/compaction.h"
+#include "engine/lsm/edit.h"
+#include "engine/lsm/flush.h"
+#include "engine/lsm/split.h"
+
+#include <signal.h>
+
+#define RETRY_DELAY (30 * SECOND)
+#define TICK MINUTE
+
+/* A generation is flushed at this age even if it is small, so that deletes come to free space. */
+#define GENERATION_AGE_MAX HOUR
+
+static bool is_resting(const LsmTable *table)
+{
+    return table->retry_at && lsm_steady_time(table->store) < table->retry_at;
+}
+
+/* The caller holds `maintenance`. A table whose work fails is rested, so that others get theirs. */
+static int maintain_table(LsmTable *table, Urge urge)
+{
+    int result = split_oversized(table);
+    if (result == 0)
+        result = compact_neediest(table, urge);
+    if (result < 0 && result != -EINTR) {
+        log_error("compacting %s: %s", QUOTE(slice_of(table->table.name)), error_message());
+        table->retry_at = lsm_steady_time(table->store) + RETRY_DELAY;
+    }
+    return result;
+}
+
+/* Leaves the table to any command that wants it, now or in the middle of the work. */
+static int maintain_politely(LsmTable *table)
+{
+    if (is_resting(table) || table->waiting || pthread_mutex_trylock(&table->maintenance) != 0)
+        return 0;
+    table->yield = false;
+    const atomic_bool *watched = cancel_watch(&table->yield);
+    int result = table->waiting || table->store->stopping ? 0 : maintain_table(table, URGE_ROUTINE);
+    cancel_watch(watched);
+    pthread_mutex_unlock(&table->maintenance);
+    return result == -EINTR ? 1 : result;
+}
+
+static int maintain_now(LsmTable *table, Urge urge)
+{
+    maintenance_begin(table);
+    int result = maintain_table(table, urge);
+    maintenance_end(table);
+    return result;
+}
+
+int background_maintain(LsmStore *store, Urge urge)
+{
+    if (wal_check(store->wal) < 0)
+        return 0;
+    TableList tables = catalog_tables(store);
+    Failure failure = {0};
+    bool worked = false;
+    for (size_t i = 0; i < tables.count; i++) {
+        LsmTable *table = tables.items[i];
+        int result = urge == URGE_ROUTINE ? maintain_politely(table) : maintain_now(table, urge);
+        failure_keep(&failure, result);
+        worked |= result > 0;
+    }
+    table_list_free(&tables);
+    return worked ? 1 : failure_raise(&failure);
+}
+
+static bool is_too_deep(LsmTable *table)
+{
+    pthread_mutex_lock(&table->store->lock);
+    bool deep = table->shape && shape_depth(table->shape) >= DEPTH_STALL;
+    pthread_mutex_unlock(&table->store->lock);
+    return deep && !is_resting(table);
+}
+
+void background_catch_up(LsmTable *table)
+{
+    if (!is_too_deep(table))
+        return;
+    counter_add(&table->store->figures.stalls, 1);
+    pthread_mutex_lock(&table->maintenance);
+    while (is_too_deep(table) && maintain_table(table, URGE_ROUTINE) > 0)
+        continue;
+    maintenance_end(table);
+}
+
+static int flush_step(LsmStore *store)
+{
+    pthread_mutex_lock(&store->lock);
+    bool stale = store->active->memstores.count &&
+                 lsm_steady_time(store) - store->active_since >= GENERATION_AGE_MAX;
+    pthread_mutex_unlock(&store->lock);
+    if (stale) {
+        pthread_mutex_lock(&store->logging);
+        flush_freeze(store);
+        pthread_mutex_unlock(&store->logging);
+    }
+    return flush_frozen(store);
+}
+
+int lsm_step(Store *base)
+{
+    int result = flush_step(lsm_store(base));
+    return result ? result : background_maintain(lsm_store(base), URGE_ROUTINE);
+}
+
+/* Waits until something has changed since `*seen`, or a tick has passed. False when stopping. */
+static bool await_change(LsmStore *store, uint64_t *seen)
+{
+    pthread_mutex_lock(&store->lock);
+    if (store->change_count == *seen && !store->stopping)
+        wait_at_most(&store->changed, &store->lock, TICK);
+    *seen = store->change_count;
+    pthread_mutex_unlock(&store->lock);
+    return !store->stopping;
+}
+
+static void *run_flusher(void *argument)
+{
+    LsmStore *store = argument;
+    for (uint64_t seen = UINT64_MAX; await_change(store, &seen);) {
+        int result = flush_step(store);
+        if (result < 0 && result != -EROFS)
+            log_error("flushing: %s", error_message());
+    }
+    return NULL;
+}
+
+static void *run_compactor(void *argument)
+{
+    LsmStore *store = argument;
+    for (uint64_t seen = UINT64_MAX; await_change(store, &seen);) {
+        while (!store->stopping && background_maintain(store, URGE_ROUTINE) > 0)
+            continue;
+        cache_shrink(store->shelf.cache);
+    }
+    return NULL;
+}
+
+static void *run_syncer(void *argument)
+{
+    LsmStore *store = argument;
+    wal_keep_synced(store->wal);
+    return NULL;
+}
+
+int background_start(LsmStore *store)
+{
+    static const struct {
+        const char *name;
+        void *(*run)(void *store);
+    } jobs[] = {{"cellfs-sync", run_syncer},
+                {"cellfs-flush", run_flusher},
+                {"cellfs-compact", run_compactor}};
+
+    /* Signals are for the threads of whoever opened the store. */
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < COUNT_OF(jobs); i++) {
+        pthread_t thread;
+        errno = pthread_create(&thread, NULL, jobs[i].run, store);
+        if (errno) {
+            result = error_from_errno("starting a thread");
+        } else {
+            pthread_setname_np(thread, jobs[i].name);
+            vector_push(&store->threads, thread);
+        }
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return result;
+}
+
+void background_stop(LsmStore *store)
+{
+    pthread_mutex_lock(&store->lock);
+    store->stopping = true;
+    for (size_t i = 0; i < store->tables.count; i++)
+        store->tables.items[i]->yield = true;
+    lsm_announce(store);
+    pthread_mutex_unlock(&store->lock);
+    if (store->wal)
+        wal_stop_syncing(store->wal);
+    for (size_t i = 0; i < store->threads.count; i++)
+        pthread_join(store->threads.items[i], NULL);
+    vector_free(&store->threads);
+}

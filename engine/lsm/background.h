@@ -1,0 +1,15 @@
+/* The work that no caller asks for: syncing the log, flushing, splitting and compacting. */
+#pragma once
+
+#include "engine/lsm/policy.h"
+#include "engine/lsm/state.h"
+
+/* Starts a thread each for syncs, flushes, and splits and compactions. */
+int background_start(LsmStore *store);
+void background_stop(LsmStore *store);
+
+/* Does one split or compaction for each table that needs it. 1 if any did, else 0. */
+int background_maintain(LsmStore *store, Urge urge);
+
+/* Back-pressure: if compaction has fallen far behind on the table, the caller waits and helps. */
+void background_catch_up(LsmTable *table);

@@ -1,0 +1,20 @@
+/* The names in a store's directory. They are made of numbers only: no user's text reaches one. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MANIFEST_NAME "MANIFEST"
+#define MANIFEST_DRAFT_NAME "MANIFEST.tmp"
+#define RESERVE_NAME "RESERVE"
+#define SSTABLE_SUFFIX ".sst"
+#define LOG_SUFFIX ".log"
+
+typedef struct FileName {
+    char text[32];
+} FileName;
+
+FileName file_name(uint64_t number, const char *suffix);
+
+/* True if file_name() gives `name` for this suffix and some number. */
+bool file_name_parse(const char *name, const char *suffix, uint64_t *number);

@@ -1,0 +1,227 @@
+#include "engine/lsm/read/row_reader.h"
+
+#include "engine/base/cancel.h"
+#include "engine/base/hash.h"
+
+enum { CANCEL_INTERVAL = 1024 };
+
+static int add_test(RowReader *reader, const Condition *condition)
+{
+    Tree *tree = NULL;
+    int result = shape_require_tree(reader->snapshot->shape, condition->family, &tree);
+    if (result < 0)
+        return result;
+    Column column = {.family = condition->family, .qualifier = condition->qualifier};
+    Test test = {.condition = condition};
+    family_reader_init(&test.reader, reader->snapshot, tree,
+                       &(Scan){.columns = &column, .column_count = 1});
+    vector_push(&reader->tests, test);
+    return 0;
+}
+
+int row_reader_init(RowReader *reader, LsmSnapshot *snapshot, const Scan *scan)
+{
+    snapshot_retain(&snapshot->snapshot);
+    *reader = (RowReader){.snapshot = snapshot,
+                          .match = scan->match,
+                          .keys_only = scan->keys_only,
+                          .rows_left = UINT64_MAX,
+                          .region = SIZE_MAX};
+    const Shape *shape = snapshot->shape;
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < scan->column_count; i++)
+        result = shape_require_tree(shape, scan->columns[i].family, &(Tree *){NULL});
+    for (size_t i = 0; result == 0 && i < scan->condition_count; i++)
+        result = add_test(reader, &scan->conditions[i]);
+
+    for (size_t i = 0; result == 0 && i < shape->trees.count; i++) {
+        const Tree *tree = &shape->trees.items[i];
+        if (scan_reads_family(scan, slice_of(tree->family.name))) {
+            vector_reserve(&reader->families, reader->families.count + 1);
+            family_reader_init(&reader->families.items[reader->families.count++], snapshot, tree,
+                               scan);
+        }
+    }
+    vector_reserve(&reader->pending, reader->families.count);
+    return result;
+}
+
+void row_reader_free(RowReader *reader)
+{
+    for (size_t i = 0; i < reader->families.count; i++)
+        family_reader_free(&reader->families.items[i]);
+    for (size_t i = 0; i < reader->tests.count; i++)
+        family_reader_free(&reader->tests.items[i].reader);
+    vector_free(&reader->families);
+    vector_free(&reader->tests);
+    vector_free(&reader->pending);
+    buffer_free(&reader->stop);
+    snapshot_release(&reader->snapshot->snapshot);
+}
+
+static void count_read(RowReader *reader, Slice row)
+{
+    const Shape *shape = reader->snapshot->shape;
+    size_t region = shape_find_region(shape, row);
+    if (region != reader->region)
+        counter_add(&shape->regions.items[region].usage->reads, 1);
+    reader->region = region;
+    reader->region_stop = shape_region_range(shape, region).stop;
+}
+
+static int seek_all(RowReader *reader, const Target *target)
+{
+    reader->current = NULL;
+    reader->pending.count = 0;
+    count_read(reader, target->row);
+    int result = cancel_check();
+    for (size_t i = 0; result == 0 && i < reader->families.count; i++)
+        result = family_reader_seek(&reader->families.items[i], target);
+    for (size_t i = 0; result == 0 && i < reader->tests.count; i++)
+        result = family_reader_seek(&reader->tests.items[i].reader, target);
+    return result;
+}
+
+int row_reader_seek(RowReader *reader, KeyRange range)
+{
+    buffer_assign(&reader->stop, range.stop);
+    return seek_all(reader, &(Target){.row = range.start, .stop = buffer_slice(&reader->stop)});
+}
+
+int row_reader_look_up(RowReader *reader, Slice row)
+{
+    key_successor(row, &reader->stop);
+    Target target = {
+        .row = row, .stop = buffer_slice(&reader->stop), .lookup = true, .hash = hash_bytes(row)};
+    return seek_all(reader, &target);
+}
+
+/* Fills `pending` with the families that have the least row. */
+static inline void find_least_row(RowReader *reader)
+{
+    FamilyReader **pending = reader->pending.items;
+    size_t count = 0;
+    for (size_t i = reader->families.count; i > 0; i--) {
+        FamilyReader *family = &reader->families.items[i - 1];
+        if (!family->entry)
+            continue;
+        int order = count ? slice_compare(family->entry->row, pending[0]->entry->row) : 0;
+        if (order < 0)
+            count = 0;
+        if (order <= 0)
+            pending[count++] = family;
+    }
+    reader->pending.count = count;
+}
+
+/* Moves the test to the first row from `row` on that passes it. */
+static int seek_passing(Test *test, Slice row)
+{
+    int result = family_reader_skip_to(&test->reader, row);
+    for (size_t tried = 1; result == 0 && test->reader.entry; tried++) {
+        result = condition_test(test->condition, test->reader.entry->value);
+        if (result == 0)
+            result = family_reader_next_row(&test->reader);
+        if (result == 0 && tried % CANCEL_INTERVAL == 0)
+            result = cancel_check();
+    }
+    return MIN(result, 0);
+}
+
+/* 1 if the row passes. If not, moves the families on to the next that might, and returns 0. */
+static int run_test(RowReader *reader, Test *test, Slice row)
+{
+    int result = seek_passing(test, row);
+    const Entry *passing = test->reader.entry;
+    if (result == 0 && passing && slice_equal(passing->row, row))
+        return 1;
+    for (size_t i = 0; result == 0 && i < reader->families.count; i++) {
+        if (passing)
+            result = family_reader_skip_to(&reader->families.items[i], passing->row);
+        else
+            reader->families.items[i].entry = NULL;
+    }
+    return result;
+}
+
+static int pass_over_row(RowReader *reader)
+{
+    int result = 0;
+    while (result == 0 && reader->pending.count)
+        result = family_reader_next_row(reader->pending.items[--reader->pending.count]);
+    return result;
+}
+
+/* As run_test(), for all the scan's filters. */
+static int filter_row(RowReader *reader, Slice row)
+{
+    int result = reader->match ? pattern_match(reader->match, row) : 1;
+    if (result == 0)
+        return pass_over_row(reader);
+    for (size_t i = 0; result > 0 && i < reader->tests.count; i++)
+        result = run_test(reader, &reader->tests.items[i], row);
+    return result;
+}
+
+static inline int enter_next_row(RowReader *reader)
+{
+    while (reader->rows_left) {
+        find_least_row(reader);
+        if (!reader->pending.count)
+            return 0;
+        Slice row = reader->pending.items[0]->entry->row;
+        if (!key_before_stop(row, reader->region_stop))
+            count_read(reader, row);
+        int result = ++reader->rows_seen % CANCEL_INTERVAL ? 0 : cancel_check();
+        if (result == 0)
+            result = reader->match || reader->tests.count ? filter_row(reader, row) : 1;
+        if (result) {
+            reader->rows_left--;
+            return result;
+        }
+    }
+    return 0;
+}
+
+/* Moves past the latest cell. Afterwards `current` is set only if it has more in this row. */
+static inline int leave_cell(RowReader *reader)
+{
+    FamilyReader *family = reader->current;
+    if (reader->keys_only) {
+        reader->current = NULL;
+        reader->pending.items[reader->pending.count++] = family;
+        if (!reader->rows_left)
+            reader->pending.count = 0;
+        return pass_over_row(reader);
+    }
+    int result = family_reader_next(family);
+    if (!family->entry || family->starts_row)
+        reader->current = NULL;
+    return result;
+}
+
+int row_reader_next(RowReader *reader, Cell *cell)
+{
+    int result = reader->current ? leave_cell(reader) : 0;
+    if (result < 0)
+        return result;
+    bool starts_row = !reader->current && !reader->pending.count;
+    if (starts_row && (result = enter_next_row(reader)) <= 0)
+        return result;
+    if (!reader->current)
+        reader->current = reader->pending.items[--reader->pending.count];
+
+    const Entry *entry = reader->current->entry;
+    *cell = (Cell){entry->row,  reader->current->name, entry->qualifier, entry->value,
+                   entry->time, entry->verbatim,       starts_row};
+    return 1;
+}
+
+int row_reader_step_back(RowReader *reader, Slice stop, Buffer *key)
+{
+    key->len = 0;
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < reader->families.count; i++)
+        result = merge_step_back(&reader->families.items[i].merge, stop, key);
+    return result;
+}

@@ -1,0 +1,67 @@
+#include "engine/lsm/read/snapshot.h"
+
+#include "engine/lsm/catalog.h"
+#include "engine/lsm/operations.h"
+
+static void destroy(Snapshot *base)
+{
+    LsmSnapshot *snapshot = lsm_snapshot_of(base);
+    for (size_t i = 0; i < GENERATIONS; i++)
+        generation_release(snapshot->generations[i]);
+    shape_release(snapshot->shape);
+    free(snapshot);
+}
+
+/* The caller holds the store's lock. */
+static LsmSnapshot *capture(LsmStore *store, Shape *shape)
+{
+    static const SnapshotOps ops = {lsm_scan, lsm_bound, destroy};
+    LsmSnapshot *snapshot = memory_alloc(sizeof *snapshot + shape->trees.count * sizeof(MemRuns));
+    *snapshot = (LsmSnapshot){.snapshot = {.ops = &ops, .references = 1}, .shape = shape};
+
+    Generation *generations[GENERATIONS] = {store->active, store->frozen};
+    for (size_t i = 0; i < GENERATIONS; i++) {
+        bool used = false;
+        for (size_t tree = 0; tree < shape->trees.count; tree++) {
+            const MemRun *runs = generation_runs(generations[i], shape->trees.items[tree].id);
+            snapshot->memory[tree].newest[i] = runs;
+            used |= runs != NULL;
+        }
+        snapshot->generations[i] = used ? generation_retain(generations[i]) : NULL;
+    }
+    return snapshot;
+}
+
+static bool has_ttl(const Shape *shape)
+{
+    for (size_t i = 0; i < shape->trees.count; i++) {
+        if (shape->trees.items[i].family.options.ttl != TTL_FOREVER)
+            return true;
+    }
+    return false;
+}
+
+int lsm_snapshot(Table *base, Snapshot **snapshot)
+{
+    LsmStore *store = lsm_table(base)->store;
+    Shape *shape = NULL;
+    pthread_mutex_lock(&store->lock);
+    int result = catalog_shape_locked(lsm_table(base), &shape);
+    LsmSnapshot *captured = result == 0 ? capture(store, shape) : NULL;
+    pthread_mutex_unlock(&store->lock);
+    if (!captured)
+        return result;
+    if (has_ttl(shape))
+        captured->expiry_time = store_expiry_time(&store->store);
+    *snapshot = &captured->snapshot;
+    return 0;
+}
+
+bool scan_reads_family(const Scan *scan, Slice family)
+{
+    for (size_t i = 0; i < scan->column_count; i++) {
+        if (slice_equal(scan->columns[i].family, family))
+            return true;
+    }
+    return !scan->column_count;
+}

@@ -1,0 +1,36 @@
+/* Several sources read as one, by a tournament tree. */
+#pragma once
+
+#include "engine/lsm/sorted/cursor.h"
+
+/* A source that has not ended, with the first 16 bytes of its row, which settle most matches. */
+typedef struct Contender {
+    uint64_t head[2];
+    Cursor *cursor;
+    size_t age;
+} Contender;
+
+/* All zeroes is a merge of nothing. */
+typedef struct Merge {
+    VECTOR(Cursor *) sources; /* newest first; owned */
+    VECTOR(Contender) contenders;
+    VECTOR(uint32_t) tree; /* [0] is the winner; each other node holds the loser of its match */
+
+    const Entry *entry; /* the least, or NULL at the end */
+    size_t age;         /* the index of its source */
+} Merge;
+
+/* Takes over `cursor`, which is older than those added before. */
+void merge_add(Merge *merge, Cursor *cursor);
+
+int merge_seek(Merge *merge, const Target *target);
+
+/* A seek that only goes forward, so it leaves alone the sources that are already there. */
+int merge_skip(Merge *merge, const Target *target);
+
+int merge_next(Merge *merge);
+
+/* CursorOps.step_back on every source. */
+int merge_step_back(Merge *merge, Slice stop, Buffer *key);
+
+void merge_free(Merge *merge);

@@ -1,0 +1,100 @@
+#include "engine/lsm/sstable/index.h"
+
+#include "engine/lsm/sorted/bloom.h"
+
+enum { SLOT_SIZE = 36, SLOT_KEY = 28 };
+
+void index_add(IndexBuilder *builder, const IndexEntry *entry)
+{
+    encode64(&builder->slots, entry->page.offset);
+    encode32(&builder->slots, entry->page.size);
+    encode64(&builder->slots, entry->through.cells);
+    encode64(&builder->slots, entry->through.bytes);
+    encode32(&builder->slots, (uint32_t)builder->keys.len);
+    encode32(&builder->slots, (uint32_t)(entry->row.len | entry->qualifier.len << 16));
+    buffer_append(&builder->keys, entry->row);
+    buffer_append(&builder->keys, entry->qualifier);
+    builder->count++;
+}
+
+void index_finish(IndexBuilder *builder, Buffer *contents)
+{
+    size_t rows = builder->row_hashes.count;
+    size_t filter_size = rows ? bloom_size(rows) : 0;
+    contents->len = 0;
+    encode32(contents, (uint32_t)builder->count);
+    encode32(contents, (uint32_t)filter_size);
+    buffer_append(contents, buffer_slice(&builder->slots));
+
+    char *filter = memset(buffer_reserve(contents, filter_size), 0, filter_size);
+    for (size_t i = 0; i < rows; i++)
+        bloom_add(filter, filter_size, builder->row_hashes.items[i]);
+    buffer_commit(contents, filter + filter_size);
+
+    buffer_append(contents, buffer_slice(&builder->keys));
+    builder->slots.len = builder->keys.len = builder->row_hashes.count = builder->count = 0;
+}
+
+void index_builder_free(IndexBuilder *builder)
+{
+    buffer_free(&builder->slots);
+    buffer_free(&builder->keys);
+    vector_free(&builder->row_hashes);
+}
+
+int index_open(Index *index, Page *page)
+{
+    Decoder in = decoder_of(page_contents(page));
+    *index = (Index){.page = page, .count = decode32(&in)};
+    uint32_t filter_size = decode32(&in);
+    index->slots = decode_bytes(&in, (uint64_t)index->count * SLOT_SIZE).data;
+    index->filter = decode_bytes(&in, filter_size);
+    index->keys = decode_bytes(&in, decoder_left(&in));
+    if (!in.failed && index->count)
+        return 0;
+    int result = page_damaged(page->key, "malformed index");
+    index_close(index);
+    return result;
+}
+
+void index_close(Index *index)
+{
+    page_release(index->page);
+    *index = (Index){0};
+}
+
+/* A key that lies outside the page reads as empty: what it leads to is checked like any page. */
+static inline void read_key(const Index *index, size_t position, Slice *row, Slice *qualifier)
+{
+    const char *slot = index->slots + position * SLOT_SIZE + SLOT_KEY;
+    Decoder in = decoder_of(index->keys);
+    decode_bytes(&in, load32(slot));
+    *row = decode_bytes(&in, load32(slot + 4) & 0xffff);
+    *qualifier = decode_bytes(&in, load32(slot + 4) >> 16);
+}
+
+IndexEntry index_entry(const Index *index, size_t position)
+{
+    const char *slot = index->slots + position * SLOT_SIZE;
+    IndexEntry entry = {.page = {load64(slot), load32(slot + 8)}};
+    entry.through =
+        (Extent){entry.page.offset + entry.page.size, load64(slot + 12), load64(slot + 20)};
+    read_key(index, position, &entry.row, &entry.qualifier);
+    return entry;
+}
+
+size_t index_find(const Index *index, const Target *target)
+{
+    size_t low = 0;
+    for (size_t high = index->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        Slice row;
+        Slice qualifier;
+        read_key(index, middle, &row, &qualifier);
+        if (target_is_after(target, row, qualifier))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,131 @@
+#include "engine/lsm/sstable/page.h"
+
+#include "engine/base/coding.h"
+#include "engine/base/error.h"
+#include "engine/base/hash.h"
+#include "engine/cell.h"
+#include "engine/lsm/file_name.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <zstd.h>
+
+typedef enum Codec { CODEC_PLAIN, CODEC_ZSTD } Codec;
+
+enum { DEFAULT_LEVEL = 1 };
+
+/* No page is larger than one that holds the largest cell. */
+#define PAGE_SIZE_MAX (VALUE_MAX + 16 * MIB)
+
+/* zstd's working memory, which each thread keeps from its first use. */
+typedef struct Contexts {
+    ZSTD_CCtx *compress;
+    ZSTD_DCtx *decompress;
+} Contexts;
+
+static pthread_key_t contexts_key;
+static pthread_once_t contexts_once = PTHREAD_ONCE_INIT;
+
+static void contexts_free(void *value)
+{
+    Contexts *contexts = value;
+    ZSTD_freeCCtx(contexts->compress);
+    ZSTD_freeDCtx(contexts->decompress);
+    free(contexts);
+}
+
+static void contexts_key_create(void)
+{
+    pthread_key_create(&contexts_key, contexts_free);
+}
+
+static Contexts *thread_contexts(void)
+{
+    pthread_once(&contexts_once, contexts_key_create);
+    Contexts *contexts = pthread_getspecific(contexts_key);
+    if (!contexts) {
+        contexts = NEW(Contexts);
+        *contexts = (Contexts){ZSTD_createCCtx(), ZSTD_createDCtx()};
+        if (!contexts->compress || !contexts->decompress)
+            memory_exhausted(MIB);
+        pthread_setspecific(contexts_key, contexts);
+    }
+    return contexts;
+}
+
+static uint64_t page_checksum(PageKey key, Slice stored)
+{
+    return hash_seeded(stored, key.file << 40 ^ key.offset);
+}
+
+void page_encode(Buffer *out, PageKey key, Slice contents, int compression)
+{
+    char *begin = buffer_reserve(out, ZSTD_compressBound(contents.len) + PAGE_TRAILER);
+    size_t size = contents.len;
+    if (compression != COMPRESSION_NONE) {
+        size = ZSTD_compressCCtx(thread_contexts()->compress, begin,
+                                 ZSTD_compressBound(contents.len), contents.data, contents.len,
+                                 compression == COMPRESSION_DEFAULT ? DEFAULT_LEVEL : compression);
+    }
+    bool worthwhile = !ZSTD_isError(size) && size < contents.len - contents.len / 16;
+    char *end = worthwhile ? begin + size : bytes_copy(begin, contents);
+    *end++ = worthwhile ? CODEC_ZSTD : CODEC_PLAIN;
+    buffer_commit(out, store64(end, page_checksum(key, slice_between(begin, end))));
+}
+
+static Page *page_new(PageKey key, size_t size)
+{
+    Page *page = memory_alloc(sizeof(Page) + size);
+    *page = (Page){.references = 1, .key = key, .size = size};
+    return page;
+}
+
+void page_release(Page *page)
+{
+    if (page && reference_drop(&page->references))
+        free(page);
+}
+
+int page_damaged(PageKey key, const char *problem)
+{
+    return error_set(EIO, "%s is damaged at byte %" PRIu64 " (%s); run cellfs salvage",
+                     file_name(key.file, SSTABLE_SUFFIX).text, key.offset, problem);
+}
+
+static int decompress(const Page *stored, Page **page)
+{
+    unsigned long long size = ZSTD_getFrameContentSize(stored->data, stored->size);
+    if (size > PAGE_SIZE_MAX)
+        return page_damaged(stored->key, "not a zstd frame");
+    Page *plain = page_new(stored->key, size);
+    if (ZSTD_decompressDCtx(thread_contexts()->decompress, plain->data, size, stored->data,
+                            stored->size) != size) {
+        free(plain);
+        return page_damaged(stored->key, "zstd cannot read it");
+    }
+    *page = plain;
+    return 0;
+}
+
+int page_read(File *file, uint64_t number, PageHandle handle, Page **page)
+{
+    PageKey key = {number, handle.offset};
+    if (handle.size < PAGE_TRAILER || handle.size > PAGE_SIZE_MAX)
+        return page_damaged(key, "impossible size");
+    Page *stored = page_new(key, handle.size);
+    stored->size -= PAGE_TRAILER;
+    const char *trailer = stored->data + stored->size;
+
+    int result = file_read(file, handle.offset, stored->data, handle.size);
+    if (result == 0 &&
+        load64(trailer + 1) != page_checksum(key, slice_between(stored->data, trailer + 1)))
+        result = page_damaged(key, "wrong checksum");
+    if (result == 0 && *trailer == CODEC_PLAIN) {
+        *page = stored;
+        return 0;
+    }
+    if (result == 0)
+        result = decompress(stored, page);
+    free(stored);
+    return result;
+}

@@ -1,0 +1,53 @@
+/*
+ * Pages: the unit in which an SSTable is compressed, checked and cached. On disk one is
+ *
+ *   payload    the contents, or a zstd frame of them
+ *   codec      1 byte: 0 plain, 1 zstd
+ *   checksum   8 bytes: XXH3 of the above, seeded with the file's number and the page's offset,
+ *              so that a page in the wrong place is caught like a damaged one
+ */
+#pragma once
+
+#include "engine/base/buffer.h"
+#include "engine/base/references.h"
+#include "engine/io/disk.h"
+
+enum { PAGE_TRAILER = 9 };
+
+typedef struct PageHandle {
+    uint64_t offset;
+    uint32_t size; /* with the trailer */
+} PageHandle;
+
+typedef struct PageKey {
+    uint64_t file;
+    uint64_t offset;
+} PageKey;
+
+/* A page in memory. Its contents never change. */
+typedef struct Page Page;
+struct Page {
+    atomic_size_t references;
+    PageKey key;
+    Page *chain; /* these three belong to the cache */
+    Page *younger;
+    bool used;
+    size_t size;
+    char data[];
+};
+
+static inline Slice page_contents(const Page *page)
+{
+    return (Slice){page->data, page->size};
+}
+
+/* Accepts NULL. */
+void page_release(Page *page);
+
+/* Appends the stored form of `contents`. `compression` is as in FamilyOptions. */
+void page_encode(Buffer *out, PageKey key, Slice contents, int compression);
+
+int page_read(File *file, uint64_t number, PageHandle handle, Page **page);
+
+/* The error for a page that does not make sense. */
+int page_damaged(PageKey key, const char *problem);

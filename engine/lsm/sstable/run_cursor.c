@@ -1,0 +1,181 @@
+/* A cursor over a sorted run: part by part, section by section, block by block. */
+#include "engine/lsm/sorted/bloom.h"
+#include "engine/lsm/sstable/block.h"
+#include "engine/lsm/sstable/run.h"
+
+/* A scan that reads on past this many blocks stops adding them to the cache. */
+enum { CACHED_STREAK = 8 };
+
+typedef struct RunCursor {
+    Cursor cursor;
+    const Run *run;
+    Caching caching;
+    Counter *block_reads;
+    Slice stop; /* these two are from the latest seek */
+    int64_t from;
+    size_t streak;
+
+    const Part *part;
+    Index top;
+    Index section;
+    size_t section_position;
+    size_t block_position;
+    Page *page;
+    BlockReader block;
+    bool part_ends_here; /* the block has rows beyond the part's range */
+} RunCursor;
+
+static int load_block(RunCursor *reader)
+{
+    Sstable *sstable = reader->part->sstable;
+    IndexEntry listed = index_entry(&reader->section, reader->block_position);
+    reader->part_ends_here = slice_compare(listed.row, reader->part->range.stop) >= 0;
+    if (!reader->page || reader->page->key.offset != listed.page.offset ||
+        reader->page->key.file != sstable->facts.number) {
+        Caching caching = reader->caching;
+        if (caching == CACHE_FILL && ++reader->streak > CACHED_STREAK)
+            caching = CACHE_PEEK;
+        page_release(reader->page);
+        int result = sstable_read_page(sstable, listed.page, caching, &reader->page);
+        if (result < 0)
+            return result;
+        if (reader->block_reads)
+            counter_add(reader->block_reads, 1);
+    }
+    block_open(&reader->block, page_contents(reader->page));
+    return 0;
+}
+
+/* What a read that has just been tried in a newly loaded block comes to. */
+static int conclude(const RunCursor *reader, bool found)
+{
+    if (!found)
+        return page_damaged(reader->page->key, "malformed block");
+    return !reader->part_ends_here ||
+           slice_compare(reader->cursor.entry.row, reader->part->range.stop) < 0;
+}
+
+static bool bloom_admits(const RunCursor *reader, uint64_t hash)
+{
+    Shelf *shelf = reader->part->sstable->shelf;
+    bool admitted = bloom_may_hold(reader->section.filter, hash);
+    counter_add(&shelf->bloom_checks, 1);
+    if (!admitted)
+        counter_add(&shelf->bloom_rejections, 1);
+    return admitted;
+}
+
+static int seek_in_part(RunCursor *reader, const Target *target)
+{
+    Sstable *sstable = reader->part->sstable;
+    if (sstable->facts.newest < reader->from && !sstable->facts.tombstones)
+        return 0;
+    int result = sstable_open_top(sstable, &reader->top);
+    if (result < 0)
+        return result;
+    reader->section_position = index_find(&reader->top, target);
+    if (reader->section_position == reader->top.count)
+        return 0;
+
+    result =
+        sstable_open_section(sstable, &reader->top, reader->section_position, &reader->section);
+    if (result < 0 || (target->lookup && !bloom_admits(reader, target->hash)))
+        return result;
+    reader->block_position = index_find(&reader->section, target);
+    if (reader->block_position == reader->section.count)
+        return page_damaged(reader->section.page->key, "the indexes disagree");
+
+    result = load_block(reader);
+    if (result < 0)
+        return result;
+    return conclude(reader, block_seek(&reader->block, target, &reader->cursor.entry));
+}
+
+/* Finds the first entry from `target` on, in the part at `index` or a later one. */
+static int seek_from_part(RunCursor *reader, size_t index, const Target *target)
+{
+    for (; index < reader->run->parts.count; index++) {
+        reader->part = &reader->run->parts.items[index];
+        Slice start = reader->part->range.start;
+        if (!key_before_stop(start, reader->stop))
+            break;
+        bool inside = slice_compare(target->row, start) >= 0;
+        int result = seek_in_part(reader, inside ? target : &(Target){.row = start});
+        if (result)
+            return result;
+    }
+    return 0;
+}
+
+static int run_seek(Cursor *cursor, const Target *target)
+{
+    RunCursor *reader = CONTAINER_OF(cursor, RunCursor, cursor);
+    reader->stop = target->stop;
+    reader->from = target->from;
+    reader->streak = 0;
+    return seek_from_part(reader, run_find(reader->run, target->row), target);
+}
+
+static int next_block(RunCursor *reader)
+{
+    if (reader->block.in.failed)
+        return conclude(reader, false);
+    if (!key_before_stop(buffer_slice(&reader->block.row), reader->stop))
+        return 0;
+    int result = 0;
+    if (++reader->block_position == reader->section.count) {
+        if (++reader->section_position == reader->top.count)
+            return 0;
+        reader->block_position = 0;
+        result = sstable_open_section(reader->part->sstable, &reader->top, reader->section_position,
+                                      &reader->section);
+    }
+    if (result == 0)
+        result = load_block(reader);
+    return result < 0 ? result
+                      : conclude(reader, block_next(&reader->block, &reader->cursor.entry));
+}
+
+static int run_next(Cursor *cursor)
+{
+    RunCursor *reader = CONTAINER_OF(cursor, RunCursor, cursor);
+    int result =
+        block_next(&reader->block, &cursor->entry) ? conclude(reader, true) : next_block(reader);
+    if (result)
+        return result;
+    size_t index = (size_t)(reader->part - reader->run->parts.items);
+    return seek_from_part(reader, index + 1, &(Target){0});
+}
+
+static int run_step_back(Cursor *cursor, Slice stop, Buffer *key)
+{
+    const Run *run = CONTAINER_OF(cursor, RunCursor, cursor)->run;
+    size_t index = stop.len ? run_find(run, stop) : run->parts.count;
+    if (index < run->parts.count && key_before_stop(run->parts.items[index].range.start, stop))
+        index++;
+    if (!index)
+        return 0;
+    const Part *part = &run->parts.items[index - 1];
+    key_raise(key, part->range.start);
+    KeyRange before = key_range_intersect(part->range, (KeyRange){.stop = stop});
+    return sstable_step_back(part->sstable, before.stop, key);
+}
+
+static void run_close(Cursor *cursor)
+{
+    RunCursor *reader = CONTAINER_OF(cursor, RunCursor, cursor);
+    index_close(&reader->top);
+    index_close(&reader->section);
+    page_release(reader->page);
+    block_reader_free(&reader->block);
+    free(reader);
+}
+
+Cursor *run_cursor_new(const Run *run, Caching caching, Counter *block_reads)
+{
+    static const CursorOps ops = {run_seek, run_next, run_step_back, run_close};
+    RunCursor *reader = memory_alloc(sizeof *reader);
+    *reader =
+        (RunCursor){.cursor.ops = &ops, .run = run, .caching = caching, .block_reads = block_reads};
+    return &reader->cursor;
+}
