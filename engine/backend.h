@@ -18,6 +18,7 @@ typedef struct StoreOps {
     int (*sync)(Store *store);
     int (*reserve)(Store *store, size_t bytes);
     void (*metrics)(Store *store, Buffer *out);
+    int (*backup)(Store *store, Backup **backup); /* may be NULL */
     int (*close)(Store *store);
 } StoreOps;
 

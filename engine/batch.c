@@ -18,7 +18,7 @@ static int refuse_cell(const Cell *cell)
     return error_set(EFBIG, "one atomic write is past the limit of 1 GiB");
 }
 
-static int add_family(Batch *batch, Slice name)
+int batch_name_family(Batch *batch, Slice name)
 {
     if (name.len > SCHEMA_NAME_MAX)
         return error_set(ENAMETOOLONG, "a family name is past the limit of %d bytes",
@@ -42,12 +42,11 @@ static inline int append(Batch *batch, const Cell *cell)
            !slice_equal(batch_family_name(&batch->families.items[family]), cell->family))
         family++;
     if (family == batch->families.count) {
-        int result = add_family(batch, cell->family);
+        int result = batch_name_family(batch, cell->family);
         if (result < 0)
             return result;
     }
-    record_append(&batch->records, family, cell);
-    batch->count++;
+    batch_append_record(batch, family, cell);
     return 0;
 }
 

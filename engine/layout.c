@@ -63,10 +63,10 @@ void layout_store_batch(KeyLayout layout, const Batch *batch, Batch *stored)
         vector_push(&stored->families, batch->families.items[i]);
     buffer_reserve(&stored->records, batch->records.len + batch->count * prefix_length(layout));
     Buffer key = {0};
-    for (const char *record = batch->records.data; stored->count < batch->count; stored->count++) {
+    for (const char *record = batch->records.data; stored->count < batch->count;) {
         Cell cell = record_cell(record);
         cell.row = layout_store_key(layout, cell.row, &key);
-        record_append(&stored->records, record_family(record), &cell);
+        batch_append_record(stored, record_family(record), &cell);
         record += record_size(record);
     }
     buffer_free(&key);

@@ -82,8 +82,14 @@ static inline Cell record_cell(const char *record)
                   .verbatim = record_verbatim(record)};
 }
 
-static inline void record_append(Buffer *out, size_t family, const Cell *cell)
+/* Gives a family the batch's next index. */
+int batch_name_family(Batch *batch, Slice name);
+
+/* Checks no limit, since a stored key may be a little longer than a user's. */
+static inline void batch_append_record(Batch *batch, size_t family, const Cell *cell)
 {
+    Buffer *out = &batch->records;
+    batch->count++;
     char *at =
         buffer_reserve(out, RECORD_HEADER + cell->row.len + cell->qualifier.len + cell->value.len);
     at = store64(at, (uint64_t)cell->time);

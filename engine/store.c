@@ -83,6 +83,13 @@ void store_metrics(Store *store, Buffer *out)
     store->ops->metrics(store, out);
 }
 
+int store_backup(Store *store, Backup **backup)
+{
+    if (!store->ops->backup)
+        return error_set(ENOTSUP, "a cluster is backed up with its own tools");
+    return store->ops->backup(store, backup);
+}
+
 int store_close(Store *store)
 {
     return store->ops->close(store);

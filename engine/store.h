@@ -55,5 +55,16 @@ int store_space(Store *store, DiskSpace *space);
 /* Appends the store's figures as Prometheus text. */
 void store_metrics(Store *store, Buffer *out);
 
+/* A consistent copy of the whole store, as a stream of bytes for lsm_restore(). */
+typedef struct Backup Backup;
+struct Backup {
+    uint64_t size;
+    int (*read)(Backup *backup, Buffer *out); /* appends some more; 0 if there was none */
+    void (*close)(Backup *backup);
+};
+
+/* Writes go on while it is read. */
+int store_backup(Store *store, Backup **backup);
+
 /* Makes everything durable and frees the store, even where it returns an error. */
 int store_close(Store *store);

@@ -11,6 +11,7 @@ sim_disk = declare_dependency(
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('unit')
+  subdir('crash')
 endif
 
 if get_option('fuzz')

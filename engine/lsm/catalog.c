@@ -1,7 +1,7 @@
 #include "engine/lsm/catalog.h"
 
 #include "engine/base/error.h"
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 #include "engine/lsm/operations.h"
 
 LsmTable *lsm_table_new(LsmStore *store, TableSpace space, Slice name, const Shape *shape)
@@ -141,9 +141,7 @@ static int write_manifest(LsmStore *store, const Manifest *manifest)
     if (result < 0)
         return result;
 
-    result = disk_rename(disk, MANIFEST_DRAFT_NAME, MANIFEST_NAME);
-    if (result == 0)
-        result = disk_sync(disk);
+    result = directory_adopt_manifest(disk);
     if (result < 0) {
         /* Either manifest may be the one that survives, so the files of both must. */
         store->shelf.keep_files = true;

@@ -19,9 +19,3 @@ int lsm_open(const LsmOptions *options, Store **store);
 
 /* Does some background work: a flush, or else splits and compactions. 0 if there was none. */
 int lsm_step(Store *store);
-
-/* Told of each piece of damage, in one line that names the file. */
-typedef struct DamageReport DamageReport;
-struct DamageReport {
-    void (*found)(DamageReport *report, const char *description);
-};

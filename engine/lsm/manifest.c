@@ -18,7 +18,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/layout.h"
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 #include "engine/lsm/version.h"
 
 #define MAGIC SLICE("cellfs.m")

@@ -34,3 +34,6 @@ int lsm_merge(Table *base, Slice key);
 
 /* metrics.c */
 void lsm_metrics(Store *base, Buffer *out);
+
+/* repair/backup.c */
+int lsm_backup(Store *base, Backup **backup);

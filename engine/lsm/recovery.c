@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/lsm/catalog.h"
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 #include "engine/lsm/wal/reader.h"
 
 /* A family that the log may name. */
@@ -22,34 +22,26 @@ static bool is_listed(const NameList *names, const char *name)
     return false;
 }
 
-/* A directory with no manifest is a new store only if there is nothing in it to lose. */
-static int check_vacant(const LsmStore *store, const NameList *names)
+static int check_new(const LsmStore *store)
 {
-    for (size_t i = 0; i < names->count; i++) {
-        const char *name = names->items[i];
-        if (strcmp(name, MANIFEST_DRAFT_NAME) != 0 && strcmp(name, "lost+found") != 0)
-            return error_set(ENOTEMPTY,
-                             "this is not a cellfs store: it holds %s but no " MANIFEST_NAME
-                             "; name a new or empty directory",
-                             QUOTE(slice_of(name)));
-    }
     if (store->options.read_only)
-        return error_set(ENOENT, "this is not a cellfs store: it is empty");
-    return 0;
+        return error_set(ENOENT, "this is not a cellfs store: it has no " MANIFEST_NAME);
+    int result = directory_check_vacant(store->options.disk);
+    return result < 0 ? error_wrap(result, "there is no " MANIFEST_NAME) : 0;
 }
 
-static int read_manifest(LsmStore *store, DamageReport *damage, Manifest *manifest)
+static int read_manifest(LsmStore *store, Inspector *inspector, Manifest *manifest)
 {
     int result = disk_read_whole(store->options.disk, MANIFEST_NAME, &manifest->contents);
     if (result < 0)
         return result;
     result = manifest_decode(manifest, MANIFEST_WHOLE, &store->shelf);
-    if (result == -EIO && damage && !manifest->tables.count) {
+    if (result == -EIO && inspector && !manifest->tables.count) {
         Failure first = {0};
         failure_keep(&first, result);
         result = manifest_decode(manifest, MANIFEST_EITHER_COPY, &store->shelf);
         if (result == 0)
-            damage->found(damage, first.message);
+            inspector->damaged(inspector, first.message);
     }
     return result;
 }
@@ -114,17 +106,17 @@ static void replay_batch(LsmStore *store, const KnownList *known, LogPayload pay
     }
 }
 
-static int replay(LsmStore *store, const NameList *names, DamageReport *damage)
+static int replay(LsmStore *store, const NameList *names, Inspector *inspector)
 {
     KnownList known = list_families(store);
     LogReader *reader = log_reader_new(store->options.disk, names, store->flushed);
     LogPayload payload;
     int result = 0;
-    while ((result = log_reader_next(reader, &payload)) > 0 || (result == -EBADMSG && damage)) {
+    while ((result = log_reader_next(reader, &payload)) > 0 || (result == -EBADMSG && inspector)) {
         if (result > 0)
             replay_batch(store, &known, payload);
         else
-            damage->found(damage, error_message());
+            inspector->damaged(inspector, error_message());
     }
     if (result == 0 && !store->options.read_only)
         result = log_reader_sync(reader);
@@ -161,17 +153,17 @@ static int sweep(LsmStore *store, const NameList *names, const Manifest *manifes
     return result;
 }
 
-int recover(LsmStore *store, DamageReport *damage)
+int recover(LsmStore *store, Inspector *inspector)
 {
     NameList names = {0};
     Manifest manifest = {.flushed = {1, 1}, .next_number = 1};
     int result = disk_list(store->options.disk, &names);
     bool exists = is_listed(&names, MANIFEST_NAME);
     if (result == 0)
-        result = exists ? read_manifest(store, damage, &manifest) : check_vacant(store, &names);
+        result = exists ? read_manifest(store, inspector, &manifest) : check_new(store);
     if (result == 0) {
         adopt_manifest(store, &manifest);
-        result = replay(store, &names, damage);
+        result = replay(store, &names, inspector);
     }
     if (result == 0 && !store->options.read_only)
         result = exists ? sweep(store, &names, &manifest) : catalog_commit(store, NULL, 0, NULL);

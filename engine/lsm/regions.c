@@ -2,7 +2,7 @@
 #include "engine/lsm/regions.h"
 
 #include "engine/lsm/catalog.h"
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 #include "engine/lsm/operations.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/lsm/background.h"
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 #include "engine/lsm/flush.h"
 
 #include <inttypes.h>

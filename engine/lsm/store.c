@@ -2,7 +2,7 @@
 #include "engine/base/error.h"
 #include "engine/lsm/background.h"
 #include "engine/lsm/catalog.h"
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 #include "engine/lsm/flush.h"
 #include "engine/lsm/operations.h"
 #include "engine/lsm/recovery.h"
@@ -120,6 +120,7 @@ static const StoreOps store_ops = {
     .sync = lsm_sync,
     .reserve = lsm_reserve,
     .metrics = lsm_metrics,
+    .backup = lsm_backup,
     .close = lsm_close,
 };
 
@@ -153,7 +154,7 @@ static int start_writing(LsmStore *store)
     return store->options.stepped ? 0 : background_start(store);
 }
 
-int lsm_open_reporting(const LsmOptions *options, DamageReport *damage, Store **store)
+int lsm_open_inspected(const LsmOptions *options, Inspector *inspector, Store **store)
 {
     if (options->memory < LSM_MEMORY_MIN)
         return error_set(EINVAL, "the memory budget is at least %dK", LSM_MEMORY_MIN >> 10);
@@ -165,7 +166,7 @@ int lsm_open_reporting(const LsmOptions *options, DamageReport *damage, Store **
         return result;
 
     LsmStore *opened = store_new(options, space);
-    result = recover(opened, damage);
+    result = recover(opened, inspector);
     if (result == 0 && !options->read_only)
         result = start_writing(opened);
     if (result < 0)
@@ -177,5 +178,5 @@ int lsm_open_reporting(const LsmOptions *options, DamageReport *damage, Store **
 
 int lsm_open(const LsmOptions *options, Store **store)
 {
-    return lsm_open_reporting(options, NULL, store);
+    return lsm_open_inspected(options, NULL, store);
 }

@@ -171,27 +171,25 @@ static int compare_times(const void *a, const void *b)
 static int plan_rewrite(Table *base, const Cell *cell, const int64_t *sorted_times, size_t count,
                         Batch *batch)
 {
-    BatchFamily family = {.len = (uint8_t)MIN(cell->family.len, SCHEMA_NAME_MAX)};
-    bytes_copy(family.name, slice_head(cell->family, family.len));
-    vector_push(&batch->families, family);
-    record_append(
-        &batch->records, 0,
+    int result = batch_name_family(batch, cell->family);
+    if (result < 0)
+        return result;
+    batch_append_record(
+        batch, 0,
         &(Cell){.row = cell->row, .qualifier = cell->qualifier, .time = TIME_CELL_DELETED});
-    batch->count++;
 
     bool any_go = false;
     Cell version;
     Column column;
     Scanner *scanner = NULL;
-    int result = scan_cell(base, cell, VERSIONS_ALL, &column, &scanner);
+    result = scan_cell(base, cell, VERSIONS_ALL, &column, &scanner);
     while (result >= 0 && (result = scanner_next(scanner, &version)) > 0) {
         if (bsearch(&version.time, sorted_times, count, sizeof *sorted_times, compare_times)) {
             any_go = true;
         } else if (batch->records.len > BATCH_BYTES_MAX) {
             result = error_set(EFBIG, "the cell's other versions are past the limit of 1 GiB");
         } else {
-            record_append(&batch->records, 0, &version);
-            batch->count++;
+            batch_append_record(batch, 0, &version);
         }
     }
     scanner_close(scanner);

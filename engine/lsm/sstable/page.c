@@ -4,7 +4,7 @@
 #include "engine/base/error.h"
 #include "engine/base/hash.h"
 #include "engine/cell.h"
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -2,7 +2,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/base/log.h"
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 #include "engine/lsm/version.h"
 
 #define MAGIC SLICE("cellfs.s")

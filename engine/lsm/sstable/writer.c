@@ -1,7 +1,7 @@
 #include "engine/lsm/sstable/writer.h"
 
 #include "engine/base/hash.h"
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 #include "engine/lsm/sstable/block.h"
 #include "engine/scan.h"
 

@@ -5,7 +5,7 @@
  */
 #include "engine/lsm/wal/reader.h"
 
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 #include "engine/lsm/version.h"
 #include "engine/record.h"
 
@@ -27,7 +27,8 @@ struct LogReader {
     Disk *disk;
     VECTOR(uint64_t) segments;
     LogPosition next;
-    Place place; /* just after the last good frame */
+    Place place;    /* just after the last good frame */
+    size_t resumed; /* the segment in which it last went on after damage, or SIZE_MAX */
 
     size_t loaded; /* which segment `contents` holds, or SIZE_MAX */
     Buffer contents;
@@ -43,8 +44,11 @@ static int compare_numbers(const void *a, const void *b)
 LogReader *log_reader_new(Disk *disk, const NameList *names, LogPosition start)
 {
     LogReader *reader = NEW(LogReader);
-    *reader =
-        (LogReader){.disk = disk, .next = start, .place = {0, SEGMENT_HEADER}, .loaded = SIZE_MAX};
+    *reader = (LogReader){.disk = disk,
+                          .next = start,
+                          .place = {0, SEGMENT_HEADER},
+                          .resumed = SIZE_MAX,
+                          .loaded = SIZE_MAX};
     for (size_t i = 0; i < names->count; i++) {
         uint64_t number = 0;
         if (file_name_parse(names->items[i], LOG_SUFFIX, &number) && number >= start.segment) {
@@ -134,7 +138,7 @@ static int read_next(LogReader *reader, Frame *frame)
         int result = load_segment(reader, at.segment);
         if (result < 0)
             return result;
-        bool vouched = reader->header_is_good || at.offset > SEGMENT_HEADER;
+        bool vouched = reader->header_is_good || at.segment == reader->resumed;
         if (vouched && read_frame(reader, at.offset, frame) &&
             frame->sequence == reader->next.sequence) {
             reader->place = (Place){at.segment, at.offset + frame->size};
@@ -170,6 +174,7 @@ static int skip_damage(LogReader *reader, Place resume, uint64_t sequence)
                    from.offset, segment_name(reader, from.segment).text, resume.offset,
                    one_file ? "it" : segment_name(reader, resume.segment).text);
     reader->place = resume;
+    reader->resumed = resume.segment;
     reader->next.sequence = sequence;
     return -EBADMSG;
 }
@@ -183,7 +188,7 @@ static int judge_end(LogReader *reader)
     int result = 0;
     for (Place at = reader->place; (result = search(reader, &at, &frame)) > 0;
          at.offset += frame.size) {
-        if (!sequence && frame.sequence > reader->next.sequence) {
+        if (!sequence && frame.sequence >= reader->next.sequence) {
             resume = at;
             sequence = frame.sequence;
         }

@@ -3,7 +3,7 @@
 #include "engine/base/log.h"
 #include "engine/base/wait.h"
 #include "engine/io/clock.h"
-#include "engine/lsm/file_name.h"
+#include "engine/lsm/directory.h"
 #include "engine/lsm/version.h"
 
 /* The promise is one second, and the sync itself needs some of that. */

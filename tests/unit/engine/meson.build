@@ -1,6 +1,7 @@
-workload = declare_dependency(
+engine_testing = declare_dependency(
   link_with: static_library(
-    'workload',
+    'engine_testing',
+    'fixture.c',
     'model.c',
     'operations.c',
     'random_scan.c',
@@ -10,6 +11,11 @@ workload = declare_dependency(
   dependencies: [cmocka, sim_disk],
 )
 
-foreach name : ['model']
-  test('engine ' + name, executable(name + '_test', name + '_test.c', dependencies: workload), timeout: 600)
+foreach name : ['condition', 'cost', 'model', 'regions', 'store', 'threads', 'versions']
+  test(
+    'engine ' + name,
+    executable(name + '_test', name + '_test.c', dependencies: engine_testing),
+    suite: name in ['model', 'threads'] ? ['threads'] : [],
+    timeout: 600,
+  )
 endforeach

@@ -4,7 +4,7 @@
 #include "tests/unit/engine/workload.h"
 #include "tests/unit/unit.h"
 
-enum { SEEDS = 12, STEPS = 1500, SCANS_PER_STEP = 2 };
+enum { SEEDS = 8, THREADED_SEEDS = 3, STEPS = 1500, SCANS_PER_STEP = 2 };
 
 /* A scan that was opened some steps ago, and must still give what it would have then. */
 typedef struct Paused {
@@ -79,11 +79,12 @@ static bool step_matches(Workload *workload, Paused *paused)
     return same;
 }
 
-static void run_seed(uint64_t seed)
+static void run_seed(uint64_t seed, bool threaded)
 {
     SimDisk *sim = sim_disk_new();
     Workload *workload = workload_new(seed, sim_disk_as_disk(sim));
     Paused paused = {0};
+    workload->threaded = threaded;
     assert_ok(workload_open(workload));
     for (int step = 0; step < STEPS; step++) {
         workload->has_reader = paused.scanner != NULL;
@@ -102,7 +103,14 @@ static void engine_agrees_with_model(void **state)
 {
     (void)state;
     for (uint64_t seed = 1; seed <= SEEDS * test_effort(); seed++)
-        run_seed(seed);
+        run_seed(seed, false);
+}
+
+static void so_it_does_with_its_background_threads_running(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= THREADED_SEEDS * test_effort(); seed++)
+        run_seed(seed, true);
 }
 
 static void model_names_ascend(void **state)
@@ -119,6 +127,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(model_names_ascend),
         cmocka_unit_test(engine_agrees_with_model),
+        cmocka_unit_test(so_it_does_with_its_background_threads_running),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,8 +28,10 @@ void workload_free(Workload *workload)
 
 LsmOptions workload_options(Workload *workload, Disk *disk)
 {
-    return (LsmOptions){
-        .disk = disk, .clock = &workload->clock.clock, .memory = LSM_MEMORY_MIN, .stepped = true};
+    return (LsmOptions){.disk = disk,
+                        .clock = &workload->clock.clock,
+                        .memory = LSM_MEMORY_MIN,
+                        .stepped = !workload->threaded};
 }
 
 int workload_open(Workload *workload)

@@ -1,5 +1,5 @@
 /*
- * Random operations on a tiny, stepped engine and on the model at once. The model test checks
+ * Random operations on a tiny engine and on the model at once. The model test checks
  * answers between them; the crash tests cut the power or fail the disk in the middle of them.
  */
 #pragma once
@@ -22,6 +22,7 @@ typedef struct Workload {
     Disk *disk;
     Store *store;
     Subject subjects[WORKLOAD_TABLES];
+    bool threaded;    /* background work happens when it will, not only in steps */
     bool atomic_only; /* leave out operations that a crash may cut in two */
     bool durable;     /* the latest step promised that all before it is on disk */
     bool has_reader;  /* so the store must not be closed */

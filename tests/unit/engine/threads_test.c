@@ -1,0 +1,177 @@
+/*
+ * Writers, readers and commands at once, with the engine's own threads running. Every scan must
+ * see each row once and whole, and a shared counter must lose nothing.
+ */
+#include "tests/unit/engine/fixture.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+enum { WRITERS = 3, ROUNDS = 700, ROWS = 400 };
+
+typedef struct Shared {
+    Fixture *fixture;
+    atomic_int writers_left;
+    Follower follower;
+    atomic_size_t followed;
+} Shared;
+
+/* cmocka's assertions belong to the main thread. */
+static void require(bool holds, const char *what)
+{
+    if (!holds) {
+        fprintf(stderr, "%s: %s\n", what, error_message());
+        abort();
+    }
+}
+
+static void increment(Table *table)
+{
+    Buffer storage = {0};
+    Batch batch = {0};
+    for (int written = 0; !written; batch_clear(&batch)) {
+        Cell cell = cell_at("counter", "f:q");
+        int found = table_get(table, &cell, &storage);
+        char next[24];
+        snprintf(next, sizeof next, "%ld", strtol(buffer_text(&storage), NULL, 10) + 1);
+        Check check = {cell.row, cell.family, cell.qualifier, !found, buffer_slice(&storage)};
+        cell.value = slice_of(next);
+        cell.time = TIME_AUTO;
+        batch_put(&batch, &cell);
+        written = table_write_if(table, &check, &batch);
+        require(found >= 0 && written >= 0, "incrementing");
+    }
+    batch_free(&batch);
+    buffer_free(&storage);
+}
+
+/* Replaces a row with one that has the same value in both families. */
+static void rewrite_row(Table *table, size_t number, uint64_t value)
+{
+    RowName row = row_name(number);
+    RowName text = row_name((size_t)value);
+    Batch batch = {0};
+    static const char *const columns[] = {"f:q", "g:q"};
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        Cell cell = cell_at(row.text, columns[i]);
+        cell.value = slice_of(text.text);
+        batch_delete_family(&batch, cell.row, cell.family);
+        batch_put(&batch, &cell);
+    }
+    require(table_write(table, &batch) == 0, "writing");
+    batch_free(&batch);
+}
+
+static void *write_rows(void *argument)
+{
+    Shared *shared = argument;
+    static atomic_uint seeds;
+    Random random = {++seeds};
+    for (int round = 0; round < ROUNDS; round++) {
+        rewrite_row(shared->fixture->table, random_below(&random, ROWS),
+                    random_below(&random, 1000));
+        increment(shared->fixture->table);
+    }
+    shared->writers_left--;
+    return NULL;
+}
+
+static void expect_each_row_once_and_whole(Table *table, bool reverse)
+{
+    Scanner *scanner = NULL;
+    require(table_scan(table, &(Scan){.prefix = SLICE("row"), .reverse = reverse}, &scanner) == 0,
+            "scanning");
+    Cell cell;
+    Buffer first = {0};
+    for (size_t i = 0; i < ROWS; i++) {
+        RowName row = row_name(reverse ? ROWS - 1 - i : i);
+        require(scanner_next(scanner, &cell) == 1 && slice_is(cell.row, row.text), "the next row");
+        buffer_assign(&first, cell.value);
+        require(scanner_next(scanner, &cell) == 1 && !cell.starts_row &&
+                    slice_equal(cell.value, buffer_slice(&first)),
+                "an atomic row");
+    }
+    require(scanner_next(scanner, &cell) == 0, "the end");
+    scanner_close(scanner);
+    buffer_free(&first);
+}
+
+static void *read_rows(void *argument)
+{
+    Shared *shared = argument;
+    for (bool reverse = false; shared->writers_left; reverse = !reverse) {
+        expect_each_row_once_and_whole(shared->fixture->table, reverse);
+        read_metric(shared->fixture->store, "flushes_total");
+    }
+    return NULL;
+}
+
+static void clone_check_and_drop(Fixture *fixture)
+{
+    Table *copy = NULL;
+    assert_ok(table_clone(fixture->table, SLICE("copy")));
+    assert_ok(store_open_table(fixture->store, SPACE_TABLES, SLICE("copy"), &copy));
+    expect_each_row_once_and_whole(copy, false);
+    assert_ok(table_erase(copy, SLICE("g"), (KeyRange){.start = SLICE("row0000010")}));
+    assert_ok(table_drop(copy));
+    table_release(copy);
+}
+
+static void run_commands(Shared *shared)
+{
+    Fixture *fixture = shared->fixture;
+    Random random = {7};
+    for (uint32_t round = 0; shared->writers_left; round++) {
+        RowName name = row_name(1 + random_below(&random, ROWS));
+        Slice key = slice_of(name.text);
+        assert_ok(table_split(fixture->table, &key, 1));
+        assert_ok(table_compact(fixture->table, round % 4 ? COMPACT_MINOR : COMPACT_MAJOR));
+        assert_ok(table_alter_family(fixture->table, SLICE("g"),
+                                     &(FamilyOptions){.versions = 1 + round % 3}));
+        clone_check_and_drop(fixture);
+        assert_ok(store_sync(fixture->store));
+        assert_ok(table_merge(fixture->table, key));
+        manual_clock_advance(&fixture->clock, MINUTE);
+    }
+}
+
+static void count_followed(Follower *follower, const Batch *batch)
+{
+    (void)batch;
+    CONTAINER_OF(follower, Shared, follower)->followed++;
+}
+
+static void everything_at_once(void **state)
+{
+    Fixture *fixture = *state;
+    fixture->options.stepped = false;
+    fixture_reopen(fixture);
+    assert_ok(table_add_family(fixture->table, SLICE("g"), &FAMILY_DEFAULTS));
+    assert_ok(table_set_split_size(fixture->table, 8 * KIB));
+    for (size_t row = 0; row < ROWS; row++)
+        rewrite_row(fixture->table, row, 0);
+
+    Shared shared = {.fixture = fixture, .writers_left = WRITERS, .follower = {count_followed}};
+    Snapshot *snapshot = NULL;
+    assert_ok(table_follow(fixture->table, &shared.follower, &snapshot));
+    pthread_t threads[WRITERS + 2];
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        assert_int_equal(
+            pthread_create(&threads[i], NULL, i < WRITERS ? write_rows : read_rows, &shared), 0);
+    run_commands(&shared);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        pthread_join(threads[i], NULL);
+    table_unfollow(fixture->table, &shared.follower);
+    snapshot_release(snapshot);
+
+    assert_int_equal(shared.followed, 2 * WRITERS * ROUNDS);
+    fixture_move_to(fixture, sim_disk_after_kill(fixture->sim));
+    expect_each_row_once_and_whole(fixture->table, false);
+    assert_string_equal(scan_text(fixture, &(Scan){.prefix = SLICE("c")}), "counter f:q 2100\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {fixture_test(everything_at_once)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
