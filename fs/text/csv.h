@@ -3,6 +3,8 @@
 
 #include "engine/base/buffer.h"
 
+enum { CSV_FIELD_MAX = 1 << 20 };
+
 /* All zeroes, with a delimiter, is ready to read. */
 typedef struct CsvReader {
     char delimiter;
@@ -17,6 +19,9 @@ typedef struct CsvReader {
  * 1; or 0 if it ends inside quotes, when the next call should bring the same bytes and more.
  */
 int csv_read(CsvReader *reader, Slice input, size_t *used);
+
+/* The length of the first record of `input`, or 0 if it ends inside quotes. */
+size_t csv_measure(char delimiter, Slice input);
 
 /* Says that the next input does not continue an incomplete one. */
 static inline void csv_reader_reset(CsvReader *reader)

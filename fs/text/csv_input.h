@@ -16,10 +16,12 @@ typedef enum CsvState {
 typedef struct CsvInput {
     CsvReader reader;     /* `reader.fields` is the latest row */
     VECTOR(Slice) header; /* trimmed and distinct, but some may be empty; final at the first row */
-    uint64_t rows;        /* so far, with the latest; bad ones count */
+    uint64_t rows;        /* yielded so far, with the latest */
     Buffer header_text;
+    char header_delimiter;
     bool header_given;
-    bool delimiter_given;
+    bool delimiter_known;
+    bool padded; /* a space follows each delimiter */
     bool blank_after_header;
 } CsvInput;
 
