@@ -3,6 +3,8 @@
 
 #include "engine/io/disk.h"
 
+typedef struct Entry Entry;
+
 typedef struct ListedName {
     Slice name;
     bool is_directory;
@@ -17,6 +19,9 @@ struct Listing {
 
 /* Lists `names` as they stand, and takes them over. */
 Listing *listing_of_names(NameList *names, bool are_directories);
+
+/* Lists built-in names, then `rest`, which it takes over. Either may be NULL. */
+Listing *listing_of_entries(const Entry *entries, Listing *rest);
 
 /* Accepts NULL. */
 static inline void listing_close(Listing *listing)

@@ -28,11 +28,11 @@ typedef struct Attributes {
 } Attributes;
 
 /* A built-in name. Its node is a bare Node, which finds its subject with node_ancestor(). */
-typedef struct Entry {
+struct Entry {
     const char *name;
     const NodeOps *ops;
     bool unlisted;
-} Entry;
+};
 
 /* Every function is optional. */
 struct NodeOps {

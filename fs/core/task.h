@@ -11,7 +11,7 @@ struct Task {
     Task *next;
 };
 
-/* Threads are started as they are needed, and end after a while without work. */
+/* Threads are started as they are needed, and a few are kept for later. */
 typedef struct TaskPool {
     pthread_mutex_t lock;
     pthread_cond_t work;
@@ -19,6 +19,8 @@ typedef struct TaskPool {
     Task *waiting;
     size_t idle; /* threads that no waiting task has a claim on */
     size_t threads;
+    pthread_t last_ended;
+    bool has_ended;
     bool stopping;
 } TaskPool;
 

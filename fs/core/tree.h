@@ -31,6 +31,7 @@ typedef struct Subtree {
 /* Writes this thread's latest failure to `errors`, under the node's path. For a failure that is
  * not returned to the FUSE layer, which reports the others. */
 void node_report(const Node *node);
+void node_report_child(const Node *directory, Slice name);
 
 /* Moves an open file's charge on the memory budget from `*charged` to `bytes`. */
 void tree_charge(Tree *tree, size_t *charged, size_t bytes);

@@ -54,6 +54,9 @@ void view_free(View *view);
 
 /* ---- For options. What these return lasts until view_free(), with a NUL after it. ---- */
 
+/* A copy. */
+Slice view_keep(View *view, Slice bytes);
+
 /* Decodes every %XX. */
 Slice view_decode(View *view, Slice value);
 
@@ -61,3 +64,6 @@ Slice view_decode(View *view, Slice value);
 void view_decode_list(View *view, Slice value, SliceList *items);
 
 int view_parse_yes_no(Slice value, bool *yes);
+
+/* For ViewGrammar.other: fails, suggesting the option that was meant. */
+int view_refuse_option(const ViewGrammar *grammar, Slice name);

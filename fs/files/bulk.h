@@ -30,6 +30,8 @@ typedef struct SinkOps {
     int (*commit)(Sink *sink);
     /* Optional: the input has ended. A failure is written to `errors`. */
     int (*finish)(Sink *sink);
+    /* Optional, for a file that answers its records: as HandleOps.read(). */
+    ssize_t (*read)(Sink *sink, const ReadRequest *request);
     void (*close)(Sink *sink);
 } SinkOps;
 

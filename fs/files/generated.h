@@ -31,8 +31,9 @@ typedef struct SourceOps {
 
 struct Source {
     const SourceOps *ops;
-    uint64_t size_bound; /* no less than the bytes that it will give; set it when opening */
-    bool follows;        /* has no end; `size_bound` is ignored */
+    /* No less than the bytes that it will give. Set it when opening; fill() may tighten it. */
+    _Atomic uint64_t size_bound;
+    bool follows; /* has no end; `size_bound` is ignored */
     sem_t wake;
 };
 
