@@ -1,0 +1,113 @@
+/*
+ * The kernel's inodes. Each stands for a node, and its address is its id.
+ *
+ * A path normally has one inode, which is "named": lookups find it, and the kernel may remember it
+ * and so save a round trip. But the kernel keeps a size, a page cache and a write lock for each
+ * inode, which two opens of a file here must not share, since each has its own snapshot. So the
+ * second open of an inode is turned away with ESTALE, which makes the kernel look the path up
+ * again, and for a while each lookup of that path gets an inode of its own. Generated files always
+ * do. st_ino comes from the path, so nobody can tell.
+ *
+ * The kernel forgets inodes only when it is short of memory. Past a limit, a thread asks it to.
+ */
+#pragma once
+
+#include "fs/core/node.h"
+
+#include <glib.h>
+#include <pthread.h>
+
+struct fuse_session;
+
+typedef struct Inode Inode;
+typedef struct OpenFile OpenFile;
+
+/* An open file or directory. Its address is its FUSE handle. */
+struct OpenFile {
+    Inode *inode;
+    OpenFile *next; /* of the same inode */
+    pid_t opener;
+    int64_t time;         /* of the open */
+    pthread_mutex_t lock; /* held during calls on `handle` or `listing` */
+    Handle *handle;
+    Listing *listing;
+    Buffer entries;        /* encoded, and not yet known to have been received */
+    uint64_t first_offset; /* the offset that they follow */
+    uint64_t last_offset;
+    bool ended;
+};
+
+struct Inode {
+    Node *node;
+    Inode *parent; /* only as an id */
+    /* No more than the size that the kernel has, which is where splice(2) stops. */
+    _Atomic uint64_t kernel_size;
+
+    /* The rest belongs to the table. */
+    GList link;
+    OpenFile *files;
+    uint64_t lookups;
+    pid_t turned_away;
+    atomic_bool named;
+    bool pinned;
+};
+
+enum { CONTENTION_SLOTS = 256 };
+
+typedef struct InodeTable {
+    pthread_mutex_t lock;
+    Inode root;
+    GHashTable *named; /* a set, by parent and name */
+    GQueue all;        /* oldest first */
+    int64_t contended_until[CONTENTION_SLOTS];
+
+    size_t limit;
+    struct fuse_session *session;
+    pthread_t pruner;
+    pthread_cond_t crowded;
+    bool pruning;
+} InodeTable;
+
+void inodes_init(InodeTable *table, Node *root);
+void inodes_free(InodeTable *table);
+
+int inodes_start_pruning(InodeTable *table, struct fuse_session *session, size_t limit);
+
+/* The kernel may need requests served before this returns. */
+void inodes_stop_pruning(InodeTable *table);
+
+Inode *inode_of_id(InodeTable *table, uint64_t id);
+uint64_t inode_id(const InodeTable *table, const Inode *inode);
+
+/* These two count a lookup, to be undone by inode_forget(). */
+Inode *inode_find(InodeTable *table, Inode *parent, Slice name); /* NULL if none will do */
+Inode *inode_add(InodeTable *table, Inode *parent, Node *node);  /* takes the node over */
+
+void inode_forget(InodeTable *table, Inode *inode, uint64_t lookups);
+
+/* The next lookup of this name gets a new inode. */
+void inode_unname(InodeTable *table, Inode *parent, Slice name);
+
+/* Keeps a process's working directory from being pruned. */
+void inode_pin(InodeTable *table, Inode *inode);
+
+/* -ESTALE if the opener should look the path up again. */
+int inode_add_file(InodeTable *table, Inode *inode, pid_t opener, OpenFile **file);
+void inode_set_handle(InodeTable *table, OpenFile *file, Handle *handle);
+void inode_remove_file(InodeTable *table, OpenFile *file);
+
+/* What stat(2) needs to know of an inode's latest open. */
+typedef struct OpenState {
+    bool is_open;
+    pid_t opener;
+    int64_t time;
+    bool has_size;
+    uint64_t size;
+} OpenState;
+
+OpenState inode_open_state(InodeTable *table, Inode *inode);
+
+static inline OpenFile *open_file_of(uint64_t fuse_handle)
+{
+    return (OpenFile *)(uintptr_t)fuse_handle; // NOLINT(performance-no-int-to-ptr): FUSE's way
+}
