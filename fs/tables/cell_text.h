@@ -1,0 +1,28 @@
+/* Cells as text: a value and its file, and a time and its name. */
+#pragma once
+
+#include "engine/base/buffer.h"
+#include "engine/cell.h"
+
+/* Whether the bytes are UTF-8 with no newline, nor any control byte that text does not have. */
+bool bytes_are_one_line(Slice bytes);
+
+/* Sets `value` and `verbatim` so that the cell's file reads as `contents`, which they point to. */
+void cell_set_contents(Cell *cell, Slice contents);
+
+/* Whether the cell's file is its value and then a newline. */
+static inline bool cell_adds_newline(const Cell *cell)
+{
+    return !cell->verbatim && bytes_are_one_line(cell->value);
+}
+
+/* Appends what the cell's file reads. */
+void cell_append_contents(const Cell *cell, Buffer *out);
+
+enum { VERSION_NAME_MAX = 24 };
+
+/* Epoch milliseconds, with three decimals unless they are 0. Returns the end. */
+char *version_name_format(char *to, int64_t time);
+
+/* Takes only what that writes. */
+int version_name_parse(Slice name, int64_t *time);

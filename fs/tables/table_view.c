@@ -1,0 +1,315 @@
+#include "fs/tables/table_view.h"
+
+#include "fs/tables/table_directory.h"
+#include "fs/text/number.h"
+#include "fs/text/words.h"
+
+static TableView *table_view_of(View *view)
+{
+    return CONTAINER_OF(view, TableView, view);
+}
+
+static Scan *scan_of(View *view)
+{
+    return &table_view_of(view)->scan;
+}
+
+static int check_family(const Schema *schema, Slice name)
+{
+    const Family *family;
+    return family_find(schema, name, &family);
+}
+
+int column_parse(const Schema *schema, Slice text, Column *column)
+{
+    column->whole_family = !slice_cut(&text, ':', &column->family);
+    column->qualifier = text;
+    return check_family(schema, column->family);
+}
+
+/* ---- Rows ---- */
+
+static int apply_row(View *view, Slice value)
+{
+    SliceList *rows = &table_view_of(view)->rows;
+    view_decode_list(view, value, rows);
+    for (size_t i = 0; i < rows->count; i++) {
+        if (!rows->items[i].len)
+            return error_set(EINVAL, "a row key is never empty; write a comma in one as %%2C");
+    }
+    return rows->count ? 0 : error_set(EINVAL, "it names no row");
+}
+
+static int apply_prefix(View *view, Slice value)
+{
+    scan_of(view)->prefix = view_decode(view, value);
+    return 0;
+}
+
+static int apply_start(View *view, Slice value)
+{
+    scan_of(view)->range.start = view_decode(view, value);
+    return 0;
+}
+
+static int apply_stop(View *view, Slice value)
+{
+    scan_of(view)->range.stop = view_decode(view, value);
+    return 0;
+}
+
+static int apply_after(View *view, Slice value)
+{
+    scan_of(view)->after = view_decode(view, value);
+    return 0;
+}
+
+static int compile(View *view, Slice source, const Pattern **pattern)
+{
+    Pattern *compiled;
+    int result = pattern_compile(source, &compiled);
+    if (result < 0)
+        return result;
+    vector_push(&table_view_of(view)->patterns, compiled);
+    *pattern = compiled;
+    return 0;
+}
+
+static int apply_match(View *view, Slice value)
+{
+    return compile(view, view_decode(view, value), &scan_of(view)->match);
+}
+
+static int apply_reverse(View *view, Slice value)
+{
+    return view_parse_yes_no(value, &scan_of(view)->reverse);
+}
+
+static int apply_limit(View *view, Slice value)
+{
+    return count_parse(value, 1, UINT64_MAX, &scan_of(view)->limit);
+}
+
+/* Those of two characters come first. */
+static const struct {
+    const char *sign;
+    Comparison comparison;
+} comparisons[] = {
+    {"!=", COMPARE_NOT_EQUAL}, {"<=", COMPARE_LESS_EQUAL}, {">=", COMPARE_GREATER_EQUAL},
+    {"=", COMPARE_EQUAL},      {"<", COMPARE_LESS},        {">", COMPARE_GREATER},
+    {"~", COMPARE_MATCH},
+};
+
+/* Cuts at the first sign of comparison. */
+static bool split_condition(Slice text, Slice *column, Comparison *comparison, Slice *operand)
+{
+    for (size_t at = 0; at < text.len; at++) {
+        for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
+            Slice sign = slice_of(comparisons[i].sign);
+            if (slice_starts_with(slice_skip(text, at), sign)) {
+                *column = slice_head(text, at);
+                *comparison = comparisons[i].comparison;
+                *operand = slice_skip(text, at + sign.len);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static int apply_where(View *view, Slice value)
+{
+    TableView *self = table_view_of(view);
+    Condition condition = {0};
+    Slice name;
+    if (!split_condition(value, &name, &condition.comparison, &condition.operand))
+        return error_set(EINVAL,
+                         "%s has no comparison; write F:Q, then = != < <= > >= or ~, then "
+                         "a value, and quote < and > from the shell",
+                         QUOTE(value));
+    Column column;
+    int result = column_parse(&self->schema, view_decode(view, name), &column);
+    if (column.whole_family)
+        return error_set(EINVAL, "%s is not a column; write it as F:Q", QUOTE(name));
+    condition.family = column.family;
+    condition.qualifier = column.qualifier;
+    condition.operand = view_decode(view, condition.operand);
+    if (result >= 0 && condition.comparison == COMPARE_MATCH)
+        result = compile(view, condition.operand, &condition.pattern);
+    vector_push(&self->conditions, condition);
+    return result;
+}
+
+/* ---- Cells ---- */
+
+static int apply_columns(View *view, Slice value)
+{
+    TableView *self = table_view_of(view);
+    SliceList names = {0};
+    view_decode_list(view, value, &names);
+    int result = names.count ? 0 : error_set(EINVAL, "it names no column");
+    for (size_t i = 0; i < names.count && result >= 0; i++) {
+        Column column;
+        result = column_parse(&self->schema, names.items[i], &column);
+        vector_push(&self->columns, column);
+    }
+    vector_free(&names);
+    return result;
+}
+
+static int apply_versions(View *view, Slice value)
+{
+    uint64_t count = VERSIONS_ALL;
+    int result = slice_is(value, "all") ? 0 : count_parse(value, 1, UINT64_MAX, &count);
+    scan_of(view)->versions = (uint32_t)MIN(count, VERSIONS_ALL);
+    return result;
+}
+
+static int parse_time(View *view, Slice value, int64_t *time)
+{
+    Instant instant;
+    int result = time_parse(view_decode(view, value), &view->times, &instant);
+    if (result >= 0) {
+        instant_count(instant, UNIT_MICROSECOND, time);
+        *time = CLAMP(*time, -1, TIME_MAX) + (instant.nanos % UNIT_MICROSECOND != 0);
+    }
+    return result;
+}
+
+static int apply_from(View *view, Slice value)
+{
+    int64_t time = 0;
+    int result = parse_time(view, value, &time);
+    scan_of(view)->from = MAX(scan_of(view)->from, time);
+    return result;
+}
+
+static int apply_to(View *view, Slice value)
+{
+    Scan *scan = scan_of(view);
+    int result = parse_time(view, value, &scan->to);
+    if (scan->to <= 0) { /* which to a Scan would mean no end */
+        scan->from = MAX(scan->from, 1);
+        scan->to = 1;
+    }
+    return result;
+}
+
+/* ---- Records ---- */
+
+static int apply_family(View *view, Slice value)
+{
+    TableView *self = table_view_of(view);
+    self->family = view_decode(view, value);
+    return check_family(&self->schema, self->family);
+}
+
+static int apply_key(View *view, Slice value)
+{
+    SliceList *key = &table_view_of(view)->key;
+    view_decode_list(view, value, key);
+    return key->count ? 0 : error_set(EINVAL, "it names no column");
+}
+
+static const ViewOption options[] = {
+    {"row", apply_row, false},
+    {"prefix", apply_prefix, false},
+    {"start", apply_start, false},
+    {"stop", apply_stop, false},
+    {"after", apply_after, false},
+    {"match", apply_match, false},
+    {"reverse", apply_reverse, false},
+    {"limit", apply_limit, false},
+    {"where", apply_where, true},
+    {"columns", apply_columns, false},
+    {"versions", apply_versions, false},
+    {"from", apply_from, false},
+    {"to", apply_to, false},
+    {"family", apply_family, false},
+    {"key", apply_key, false},
+    {0},
+};
+
+static const ViewGrammar grammar = {.options = options};
+
+/* ---- The whole ---- */
+
+static int compare_ascending(const void *a, const void *b)
+{
+    return slice_compare(*(const Slice *)a, *(const Slice *)b);
+}
+
+static int compare_descending(const void *a, const void *b)
+{
+    return compare_ascending(b, a);
+}
+
+static void finish(TableView *view)
+{
+    Scan *scan = &view->scan;
+    vector_sort(&view->rows, scan->reverse ? compare_descending : compare_ascending);
+    for (size_t i = view->rows.count; i-- > 1;) {
+        if (slice_equal(view->rows.items[i], view->rows.items[i - 1]))
+            vector_remove(&view->rows, i);
+    }
+    if (view->family.len && !view->columns.count)
+        vector_push(&view->columns, (Column){.family = view->family, .whole_family = true});
+    scan->rows = view->rows.items;
+    scan->row_count = view->rows.count;
+    scan->columns = view->columns.items;
+    scan->column_count = view->columns.count;
+    scan->conditions = view->conditions.items;
+    scan->condition_count = view->conditions.count;
+}
+
+static int begin(TableView *view, Node *node)
+{
+    *view = (TableView){.view.times.fallback = UNIT_MILLISECOND};
+    return table_schema(table_of(node), &view->schema);
+}
+
+int table_view_read(TableView *view, Node *node)
+{
+    int result = begin(view, node);
+    if (result >= 0)
+        result = view_read(&view->view, &grammar, node);
+    finish(view);
+    return result;
+}
+
+int table_view_parse(TableView *view, Node *node, const Slice *words, size_t count)
+{
+    int result = begin(view, node);
+    if (result >= 0)
+        result = view_parse(&view->view, &grammar, node->tree, words, count);
+    finish(view);
+    return result;
+}
+
+void table_view_free(TableView *view)
+{
+    for (size_t i = 0; i < view->patterns.count; i++)
+        pattern_free(view->patterns.items[i]);
+    vector_free(&view->patterns);
+    vector_free(&view->conditions);
+    vector_free(&view->columns);
+    vector_free(&view->rows);
+    vector_free(&view->key);
+    schema_free(&view->schema);
+    view_free(&view->view);
+}
+
+bool table_view_selects(const TableView *view)
+{
+    const Scan *scan = &view->scan;
+    return scan->rows || scan->prefix.len || scan->range.start.len || scan->range.stop.len ||
+           scan->after.len || scan->match || scan->limit || scan->condition_count ||
+           scan->column_count || scan->from || scan->to;
+}
+
+Slice table_view_bare_family(const TableView *view)
+{
+    if (view->family.len || view->schema.families.count != 1)
+        return view->family;
+    return slice_of(view->schema.families.items[0].name);
+}

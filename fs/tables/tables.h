@@ -1,0 +1,6 @@
+/* The directory tables/. */
+#pragma once
+
+#include "fs/core/tree.h"
+
+extern const Subtree tables_subtree;
