@@ -37,8 +37,6 @@ subdir('fs')
 subdir('mountctl')
 
 # Defined here so that it lands at the top of the build folder.
-if is_variable('mountctl_sources')
-  cellfs = executable('cellfs', mountctl_sources, dependencies: mountctl_dependencies, install: true)
-endif
+cellfs = executable('cellfs', mountctl_sources, dependencies: mountctl_dependencies, install: true)
 
 subdir('tests')

@@ -1,0 +1,141 @@
+/* `cellfs get`: rows by key, pipelined through the table's `ops`. */
+#include "fs/text/name.h"
+#include "fs/text/tsv.h"
+#include "fs/text/words.h"
+#include "mountctl/command.h"
+#include "mountctl/io.h"
+#include "mountctl/mounts.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define PIPELINE_BYTES (512 * KIB)
+
+typedef struct Getter {
+    const char *table;
+    char *ops_path;
+    int ops; /* -1 where it may not be written; each row is then read through a view */
+    Buffer requests;
+    Buffer replies;
+} Getter;
+
+static int print(Slice lines)
+{
+    return write_all(STDOUT_FILENO, lines) ? 0 : error_from_errno("standard output");
+}
+
+/* Prints the whole lines of `replies` that are cells, and keeps what is left of the last. */
+static int print_cells(Buffer *replies)
+{
+    Slice rest = text_whole_lines(buffer_slice(replies));
+    size_t len = rest.len;
+    char *to = replies->data;
+    for (Slice line; slice_cut(&rest, '\n', &line);) {
+        if (!slice_equal(line, SLICE("ok")))
+            to = (char *)memmove(to, line.data, line.len + 1) + line.len + 1;
+    }
+    int result = print(slice_between(replies->data, to));
+    buffer_consume(replies, len);
+    return result;
+}
+
+static int exchange(Getter *getter)
+{
+    if (!write_all(getter->ops, buffer_slice(&getter->requests)))
+        return path_failure(getter->ops_path);
+    getter->requests.len = 0;
+    int result = 0;
+    ssize_t len = 0;
+    while (result >= 0 && (len = read_more(getter->ops, &getter->replies, PIPELINE_BYTES)) > 0)
+        result = print_cells(&getter->replies);
+    return len < 0 ? path_failure(getter->ops_path) : result;
+}
+
+static int get_through_view(Getter *getter, Slice escaped)
+{
+    Buffer *key = &getter->requests;
+    buffer_commit(key, tsv_unescape(buffer_reserve(key, escaped.len), escaped));
+    Buffer name = buffer_of(SLICE("row="));
+    percent_encode(buffer_slice(key), &name);
+    buffer_append(&name, SLICE("/scan.tsv"));
+    int result = file_slurp(getter->table, buffer_text(&name), &getter->replies);
+    if (result >= 0)
+        result = print(buffer_slice(&getter->replies));
+    key->len = getter->replies.len = 0;
+    buffer_free(&name);
+    return result;
+}
+
+static int get_row(Getter *getter, Slice key)
+{
+    if (!key.len)
+        return 0;
+    if (memchr(key.data, '\t', key.len))
+        return error_set(EINVAL, "the key %s has a tab; write that as \\t", QUOTE(key));
+    if (getter->ops < 0)
+        return get_through_view(getter, key);
+    buffer_append(&getter->requests, SLICE("get\t"));
+    buffer_append(&getter->requests, key);
+    buffer_append_byte(&getter->requests, '\n');
+    return 0;
+}
+
+static int get_lines(Getter *getter, Slice lines)
+{
+    int result = 0;
+    for (size_t used = 0; lines.len && result >= 0; lines = slice_skip(lines, used))
+        result = get_row(getter, text_first_line(lines, &used));
+    return result >= 0 && getter->requests.len ? exchange(getter) : result;
+}
+
+static int get_input(Getter *getter)
+{
+    Buffer input = {0};
+    int result = 0;
+    for (ssize_t len = 1; len > 0 && result >= 0;) {
+        bool at_start = !input.capacity;
+        len = read_more(STDIN_FILENO, &input, PIPELINE_BYTES);
+        if (at_start && slice_starts_with(buffer_slice(&input), UTF8_BOM))
+            buffer_consume(&input, UTF8_BOM.len);
+        Slice lines = len ? text_whole_lines(buffer_slice(&input)) : buffer_slice(&input);
+        result = len < 0 ? error_from_errno("standard input") : get_lines(getter, lines);
+        buffer_consume(&input, lines.len);
+        if (result >= 0 && input.len > PIPELINE_BYTES)
+            result = error_set(ENAMETOOLONG, "a line is longer than any row key");
+    }
+    buffer_free(&input);
+    return result;
+}
+
+static int run_get(char **arguments, size_t count)
+{
+    Getter getter = {arguments[0], g_build_filename(arguments[0], "ops", NULL), .ops = -1};
+    getter.ops = open(getter.ops_path, O_RDWR | O_CLOEXEC);
+    int result = 0;
+    if (getter.ops < 0 && errno != EROFS && errno != EACCES)
+        result = path_failure(getter.ops_path);
+    else if (count == 1)
+        result = get_input(&getter);
+    g_autofree char *keys = g_strjoinv("\n", arguments + 1);
+    if (result >= 0)
+        result = get_lines(&getter, slice_of(keys));
+    if (getter.ops >= 0)
+        close(getter.ops);
+    buffer_free(&getter.requests);
+    buffer_free(&getter.replies);
+    g_free(getter.ops_path);
+    return result;
+}
+
+const Subcommand get_command = {
+    .name = "get",
+    .usage = "TABLEDIR [ROW...]",
+    .summary = "Print rows as scan.tsv lines",
+    .details =
+        "With no ROW, the keys are read from standard input, one a line. Keys are written as in\n"
+        "scan.tsv, and a row that does not exist prints nothing. TABLEDIR may be a view, such\n"
+        "as tables/users/columns=info.\n",
+    .least = 1,
+    .most = ANY_COUNT,
+    .run = run_get,
+};

@@ -1,0 +1,12 @@
+/* Plain reads and writes of descriptors. */
+#pragma once
+
+#include "engine/base/buffer.h"
+
+#include <sys/types.h>
+
+/* Appends what one read gives, up to `len` bytes. -1 with errno, 0 at the end. */
+ssize_t read_more(int file, Buffer *to, size_t len);
+
+/* False with errno. */
+bool write_all(int file, Slice bytes);
