@@ -102,6 +102,13 @@ static bool order_passes(Comparison comparison, int order)
     return (order < 0) == (comparison == COMPARE_LESS || comparison == COMPARE_LESS_EQUAL);
 }
 
+bool condition_is_numeric(const Condition *condition)
+{
+    Decimal operand;
+    return condition->comparison >= COMPARE_LESS && condition->comparison != COMPARE_MATCH &&
+           parse_decimal(condition->operand, &operand);
+}
+
 int condition_test(const Condition *condition, Slice value)
 {
     Comparison comparison = condition->comparison;

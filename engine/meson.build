@@ -24,6 +24,7 @@ engine_sources = files(
   'table.c',
 )
 engine_libraries = [dependency('libpcre2-8'), glib, math, threads, xxhash, zstd]
+subdir('hbase')
 subdir('lsm')
 
 engine = declare_dependency(

@@ -33,6 +33,9 @@ typedef struct Condition {
 /* 1 if `value` passes, else 0. A value that is no number fails an ordering against a number. */
 int condition_test(const Condition *condition, Slice value);
 
+/* True for an ordering that compares numbers. */
+bool condition_is_numeric(const Condition *condition);
+
 /*
  * All zeroes reads the newest version of everything. The parts narrow one another. What a scan
  * points to must outlive its scanner, though the Scan itself need not.

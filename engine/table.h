@@ -36,6 +36,7 @@ typedef struct Schema {
     VECTOR(Family) families; /* in name order */
     KeyLayout layout;
     uint64_t split_size;
+    bool foreign; /* another client of the cluster made the table */
 } Schema;
 
 /* Fills in a copy, to be given to schema_free(). */

@@ -12,6 +12,7 @@ cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('unit')
   subdir('crash')
+  subdir('hbase')
 endif
 
 if get_option('fuzz')

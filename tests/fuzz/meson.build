@@ -1,5 +1,6 @@
 # One line a target: NAME.c, and what it links. Files in seeds/NAME/ start its corpus.
 fuzz_targets = {
+  'hbase_reply': [engine],
   'quote': [engine],
 }
 

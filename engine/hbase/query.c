@@ -1,0 +1,155 @@
+#include "engine/hbase/query.h"
+
+#include "engine/base/error.h"
+#include "engine/hbase/marks.h"
+
+/* The fields of a TGet, then of a TScan. */
+enum {
+    GET_ROW = 1,
+    GET_COLUMNS = 2,
+    GET_TIMES = 4,
+    GET_VERSIONS = 5,
+    GET_CELL_LIMIT = 12,
+    GET_FILTER = 15,
+};
+enum {
+    SCAN_BEGIN = 1,
+    SCAN_END = 2,
+    SCAN_COLUMNS = 3,
+    SCAN_CACHING = 4,
+    SCAN_VERSIONS = 5,
+    SCAN_TIMES = 6,
+    SCAN_CELL_LIMIT = 8,
+    SCAN_REVERSE = 11,
+    SCAN_READ_TYPE = 14,
+    SCAN_ROW_LIMIT = 15,
+    SCAN_FILTER = 18,
+};
+enum { READ_TYPE_PREAD = 3 };
+
+static void add_column(Query *query, const Column *column)
+{
+    thrift_put_bytes(&query->columns, 1, column->family);
+    if (!column->whole_family)
+        thrift_put_bytes(&query->columns, 2, column->qualifier);
+    thrift_end_struct(&query->columns);
+    query->column_count++;
+}
+
+/* In HBase a family overrides its columns only if it is named after them. */
+void query_add_columns(Query *query, const Column *columns, size_t count)
+{
+    for (int whole = 0; whole <= 1; whole++) {
+        for (size_t i = 0; i < count; i++) {
+            if (columns[i].whole_family == whole)
+                add_column(query, &columns[i]);
+        }
+    }
+}
+
+void query_add_marks(Query *query, const Column *columns, size_t count)
+{
+    Buffer qualifier = {0};
+    bool whole = false;
+    for (size_t i = 0; i < count && !whole; i++) {
+        whole = columns[i].whole_family;
+        qualifier.len = 0;
+        mark_qualifier(columns[i].family, columns[i].qualifier, &qualifier);
+        add_column(query, &(Column){MARKS_FAMILY, buffer_slice(&qualifier), whole});
+    }
+    buffer_free(&qualifier);
+}
+
+void query_free(Query *query)
+{
+    buffer_free(&query->columns);
+    filters_free(&query->filters);
+    *query = (Query){0};
+}
+
+static void encode_columns(const Query *query, Buffer *out, uint8_t id)
+{
+    thrift_put_header(out, id, THRIFT_LIST);
+    buffer_append_byte(out, THRIFT_STRUCT);
+    thrift_put_word(out, query->column_count);
+    buffer_append(out, buffer_slice(&query->columns));
+}
+
+static void encode_versions(const Query *query, Buffer *out, uint8_t versions_id, uint8_t times_id)
+{
+    thrift_put_i32(out, versions_id, MIN(MAX(query->versions, 1), (uint32_t)INT32_MAX));
+    if (query->from || query->to) {
+        thrift_begin_struct(out, times_id);
+        thrift_put_i64(out, 1, query->from);
+        thrift_put_i64(out, 2, query->to ? MAX(query->to, query->from) : INT64_MAX);
+        thrift_end_struct(out);
+    }
+}
+
+void lookup_begin(Lookup *lookup, HbaseTable *table)
+{
+    lookup->table = table;
+    Buffer *out = hbase_table_begin(table, &lookup->call, "getMultiple", CALL_READ);
+    lookup->gets = thrift_begin_list(out, 2, THRIFT_STRUCT);
+}
+
+void lookup_add(Lookup *lookup, Slice row, const Query *query)
+{
+    Buffer *out = &lookup->call.request;
+    thrift_put_bytes(out, GET_ROW, row);
+    encode_columns(query, out, GET_COLUMNS);
+    encode_versions(query, out, GET_VERSIONS, GET_TIMES);
+    if (query->cell_limit)
+        thrift_put_i32(out, GET_CELL_LIMIT, query->cell_limit);
+    filters_encode(&query->filters, out, GET_FILTER);
+    thrift_end_struct(out);
+    thrift_count(&lookup->gets);
+}
+
+/* The gateway keeps nothing between pages, so a reader may pause, and any gateway may go on. */
+void lookup_begin_scan(Lookup *lookup, HbaseTable *table, const ScanPage *page, const Query *query)
+{
+    lookup->table = table;
+    lookup->gets = (ThriftList){0};
+    Buffer *out = hbase_table_begin(table, &lookup->call, "getScannerResults", CALL_READ);
+    thrift_begin_struct(out, 2);
+    thrift_put_bytes(out, SCAN_BEGIN, page->begin);
+    thrift_put_bytes(out, SCAN_END, page->end);
+    thrift_put_bool(out, SCAN_REVERSE, page->reverse);
+    thrift_put_i32(out, SCAN_CACHING, page->results);
+    thrift_put_i32(out, SCAN_ROW_LIMIT, page->results);
+    thrift_put_i32(out, SCAN_READ_TYPE, READ_TYPE_PREAD);
+    encode_columns(query, out, SCAN_COLUMNS);
+    encode_versions(query, out, SCAN_VERSIONS, SCAN_TIMES);
+    if (query->cell_limit)
+        thrift_put_i32(out, SCAN_CELL_LIMIT, query->cell_limit);
+    filters_encode(&query->filters, out, SCAN_FILTER);
+    thrift_end_struct(out);
+    thrift_put_i32(out, 3, page->results);
+}
+
+int lookup_finish(Lookup *lookup)
+{
+    Decoder in;
+    int result = hbase_table_finish(lookup->table, &lookup->call, &in);
+    if (result == 0)
+        result = results_decode(&lookup->results, &in);
+    if (result == 0 && lookup->gets.out && lookup->gets.count != lookup->results.rows.count)
+        result = error_set(EPROTO, "the gateway answered for the wrong number of rows");
+    return result;
+}
+
+int lookup_row(Lookup *lookup, HbaseTable *table, Slice row, const Query *query, Cells *cells)
+{
+    lookup_begin(lookup, table);
+    lookup_add(lookup, row, query);
+    int result = lookup_finish(lookup);
+    *cells = result < 0 ? (Cells){0} : results_cells(&lookup->results, 0);
+    return result;
+}
+
+void lookup_free(Lookup *lookup)
+{
+    call_free(&lookup->call);
+    results_free(&lookup->results);
+}

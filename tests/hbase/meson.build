@@ -1,0 +1,6 @@
+test('hbase codec', executable('hbase_codec_test', 'codec_test.c', dependencies: [cmocka, engine]))
+
+# These need the server, so tests/hbase/test runs them.
+foreach name : ['differential', 'tables']
+  executable('hbase_' + name + '_test', name + '_test.c', 'fixture.c', dependencies: workload)
+endforeach
