@@ -106,10 +106,10 @@ static int flush_step(LsmStore *store)
     return flush_frozen(store);
 }
 
-int lsm_step(Store *base)
+int lsm_step(Store *store)
 {
-    int result = flush_step(lsm_store(base));
-    return result ? result : background_maintain(lsm_store(base), URGE_ROUTINE);
+    int result = flush_step(lsm_store(store));
+    return result ? result : background_maintain(lsm_store(store), URGE_ROUTINE);
 }
 
 /* Waits until something has changed since `*seen`, or a tick has passed. False when stopping. */

@@ -109,11 +109,13 @@ static Run *decode_run(Decoder *in, const SstableList *sstables)
         part.disk = decode_varint(in);
         part.range.start = decode_slice(in);
         part.range.stop = decode_slice(in);
-        if (!part.sstable) {
+        if (part.sstable)
+            part.range = key_range_intersect(part.range, sstable_range(part.sstable));
+        if (!part.sstable || slice_compare(part.range.start, part.range.stop) >= 0 ||
+            run_find(run, part.range.start) < run->parts.count) {
             decoder_fail(in);
             break;
         }
-        part.range = key_range_intersect(part.range, sstable_range(part.sstable));
         run_append(run, &part);
     }
     return run;
@@ -147,7 +149,7 @@ static void decode_tree(Decoder *in, const SstableList *sstables, Shape *shape)
     family.options.ttl = (int64_t)(decode_varint(in) & INT64_MAX);
     family.options.compression = (int)unzigzag(decode_varint(in));
     family.options.partition_bytes = (uint8_t)decode_varint(in);
-    if (shape->trees.count == TABLE_FAMILY_MAX)
+    if (shape->trees.count == TABLE_FAMILY_MAX || shape_find_tree(shape, slice_of(family.name)))
         decoder_fail(in);
 
     Tree *tree = shape_add_tree(shape, &family, id);

@@ -33,7 +33,7 @@ static int measure_spare(LsmStore *store, DiskSpace *space, int64_t *spare)
 
 int space_admit(LsmStore *store, size_t bytes)
 {
-    if ((store->disk_allowance -= (int64_t)bytes) >= 0)
+    if (atomic_fetch_sub(&store->disk_allowance, (int64_t)bytes) >= (int64_t)bytes)
         return 0;
 
     int64_t needed = 2 * (int64_t)bytes; /* in the log, then in an SSTable */

@@ -116,7 +116,7 @@ static int scan_cell(Table *base, const Cell *cell, uint32_t versions, Column *c
 static int run_check(Table *base, const Check *check)
 {
     Cell cell = {.row = check->row, .family = check->family, .qualifier = check->qualifier};
-    Cell newest;
+    Cell newest = {0};
     Column column;
     Scanner *scanner = NULL;
     int result = scan_cell(base, &cell, 1, &column, &scanner);
@@ -183,7 +183,8 @@ static int plan_rewrite(Table *base, const Cell *cell, const int64_t *sorted_tim
     Column column;
     Scanner *scanner = NULL;
     result = scan_cell(base, cell, VERSIONS_ALL, &column, &scanner);
-    while (result >= 0 && (result = scanner_next(scanner, &version)) > 0) {
+    while (result == 0 && (result = scanner_next(scanner, &version)) > 0) {
+        result = 0;
         if (bsearch(&version.time, sorted_times, count, sizeof *sorted_times, compare_times)) {
             any_go = true;
         } else if (batch->records.len > BATCH_BYTES_MAX) {

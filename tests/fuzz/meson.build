@@ -1,6 +1,9 @@
 # One line a target: NAME.c, and what it links. Files in seeds/NAME/ start its corpus.
 fuzz_targets = {
   'hbase_reply': [engine],
+  'log': [sim_disk],
+  'manifest': [engine],
+  'sstable': [sim_disk],
   'quote': [engine],
 }
 

@@ -98,12 +98,18 @@ static int load_segment(LogReader *reader, size_t segment)
     return format_check_version(name.text, load32(reader->contents.data + SEGMENT_MAGIC.len));
 }
 
+static bool record_is_well_formed(const char *record)
+{
+    int64_t time = record_time(record);
+    return record_row(record).len && time >= 0 && (time <= TIME_MAX || time >= TIME_CELL_DELETED);
+}
+
 static bool payload_is_well_formed(LogPayload payload)
 {
     size_t families = payload.families.len / 8;
     Decoder in = decoder_of(payload.records);
     while (decoder_left(&in) >= RECORD_HEADER) {
-        if (record_family(in.at) >= families || !record_row(in.at).len || record_time(in.at) < 0)
+        if (record_family(in.at) >= families || !record_is_well_formed(in.at))
             return false;
         decode_bytes(&in, record_size(in.at));
     }
