@@ -11,7 +11,7 @@ typedef struct Buffer {
 } Buffer;
 
 /* Room for `len` more bytes. Write there, then call buffer_commit() with where you stopped. */
-static inline char *buffer_reserve(Buffer *buffer, size_t len)
+HOT_INLINE char *buffer_reserve(Buffer *buffer, size_t len)
 {
     if (buffer->capacity - buffer->len < len || !buffer->data) {
         size_t capacity = buffer->capacity;
@@ -27,7 +27,7 @@ static inline void buffer_commit(Buffer *buffer, const char *end)
 }
 
 /* Copies `bytes` to `to` and returns their end. Short ones, the usual case, make no call. */
-static inline char *bytes_copy(char *to, Slice bytes)
+HOT_INLINE char *bytes_copy(char *to, Slice bytes)
 {
     size_t len = bytes.len;
     if (len > 32) {
@@ -49,7 +49,7 @@ static inline char *bytes_copy(char *to, Slice bytes)
     return to + len;
 }
 
-static inline void buffer_append(Buffer *buffer, Slice bytes)
+HOT_INLINE void buffer_append(Buffer *buffer, Slice bytes)
 {
     buffer_commit(buffer, bytes_copy(buffer_reserve(buffer, bytes.len), bytes));
 }
@@ -61,7 +61,7 @@ static inline void buffer_append_byte(Buffer *buffer, char byte)
 }
 
 /* Replaces the contents with `bytes`, which must lie elsewhere. */
-static inline void buffer_assign(Buffer *buffer, Slice bytes)
+HOT_INLINE void buffer_assign(Buffer *buffer, Slice bytes)
 {
     buffer->len = 0;
     buffer_append(buffer, bytes);

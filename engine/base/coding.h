@@ -34,7 +34,7 @@ static inline char *store64(char *to, uint64_t value)
     return to + sizeof value;
 }
 
-static inline char *store_varint(char *to, uint64_t value)
+HOT_INLINE char *store_varint(char *to, uint64_t value)
 {
     for (; value >= 0x80; value >>= 7)
         *to++ = (char)(value | 0x80);
@@ -102,7 +102,7 @@ static inline void decoder_fail(Decoder *in)
     in->failed = true;
 }
 
-static inline Slice decode_bytes(Decoder *in, uint64_t len)
+HOT_INLINE Slice decode_bytes(Decoder *in, uint64_t len)
 {
     if (len > decoder_left(in)) {
         decoder_fail(in);
@@ -124,7 +124,7 @@ static inline uint64_t decode64(Decoder *in)
     return bytes.len ? load64(bytes.data) : 0;
 }
 
-static inline uint64_t decode_varint(Decoder *in)
+HOT_INLINE uint64_t decode_varint(Decoder *in)
 {
     if (__builtin_expect(in->at < in->end && (uint8_t)*in->at < 0x80, 1))
         return (uint8_t)*in->at++;

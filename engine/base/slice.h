@@ -7,6 +7,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* For the few small functions that every cell passes through, which compilers leave as calls. */
+#define HOT_INLINE __attribute__((always_inline)) static inline
+
 typedef struct Slice {
     const char *data; /* may be NULL when `len` is 0 */
     size_t len;
@@ -41,7 +44,7 @@ static inline Slice slice_skip(Slice slice, size_t len)
 }
 
 /* How many leading bytes the two have in common. Inline because keys are short. */
-static inline size_t slice_shared(Slice a, Slice b)
+HOT_INLINE size_t slice_shared(Slice a, Slice b)
 {
     size_t len = a.len < b.len ? a.len : b.len;
     size_t at = 0;
@@ -59,7 +62,7 @@ static inline size_t slice_shared(Slice a, Slice b)
 }
 
 /* Key order: unsigned bytes, a prefix first. */
-static inline int slice_compare(Slice a, Slice b)
+HOT_INLINE int slice_compare(Slice a, Slice b)
 {
     size_t at = slice_shared(a, b);
     if (at < a.len && at < b.len)
@@ -72,7 +75,7 @@ static inline bool slice_starts_with(Slice slice, Slice prefix)
     return slice.len >= prefix.len && slice_shared(slice, prefix) == prefix.len;
 }
 
-static inline bool slice_equal(Slice a, Slice b)
+HOT_INLINE bool slice_equal(Slice a, Slice b)
 {
     return a.len == b.len && slice_shared(a, b) == a.len;
 }

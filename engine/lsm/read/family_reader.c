@@ -108,7 +108,7 @@ static int leap(FamilyReader *reader)
 }
 
 /* Passes the merge's current entry through the sieve and the scan's choices. */
-static inline bool consider(FamilyReader *reader, const Entry *entry)
+HOT_INLINE bool consider(FamilyReader *reader, const Entry *entry)
 {
     bool counts = sieve_admit(&reader->sieve, entry, reader->merge.age);
     if (reader->sieve.new_row)
