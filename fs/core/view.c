@@ -37,6 +37,44 @@ int view_parse_yes_no(Slice value, bool *yes)
     return 0;
 }
 
+int view_compile(View *view, Slice source, const Pattern **pattern)
+{
+    Pattern *compiled;
+    int result = pattern_compile(source, &compiled);
+    if (result < 0)
+        return result;
+    vector_push(&view->patterns, compiled);
+    *pattern = compiled;
+    return 0;
+}
+
+/* Those of two characters come first. */
+static const struct {
+    const char *sign;
+    Comparison comparison;
+} comparisons[] = {
+    {"!=", COMPARE_NOT_EQUAL}, {"<=", COMPARE_LESS_EQUAL}, {">=", COMPARE_GREATER_EQUAL},
+    {"=", COMPARE_EQUAL},      {"<", COMPARE_LESS},        {">", COMPARE_GREATER},
+    {"~", COMPARE_MATCH},
+};
+
+/* Cuts at the first sign of comparison. */
+bool view_split_condition(Slice text, Slice *column, Comparison *comparison, Slice *operand)
+{
+    for (size_t at = 0; at < text.len; at++) {
+        for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
+            Slice sign = slice_of(comparisons[i].sign);
+            if (slice_starts_with(slice_skip(text, at), sign)) {
+                *column = slice_head(text, at);
+                *comparison = comparisons[i].comparison;
+                *operand = slice_skip(text, at + sign.len);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static int apply_zone(View *view, Slice value)
 {
     return zone_parse(view_decode(view, value), &view->times.zone);
@@ -165,6 +203,9 @@ void view_free(View *view)
     for (size_t i = 0; i < view->decoded.count; i++)
         free(view->decoded.items[i]);
     vector_free(&view->decoded);
+    for (size_t i = 0; i < view->patterns.count; i++)
+        pattern_free(view->patterns.items[i]);
+    vector_free(&view->patterns);
     vector_free(&view->header);
     *view = (View){0};
 }

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "engine/scan.h"
 #include "fs/core/node.h"
 #include "fs/text/times.h"
 
@@ -22,6 +23,7 @@ typedef struct View {
     Slice encoding;    /* encoding=, with a NUL after it */
     SliceList header;  /* header=A,B */
     VECTOR(char *) decoded;
+    VECTOR(Pattern *) patterns;
 } View;
 
 typedef struct ViewOption {
@@ -62,6 +64,11 @@ Slice view_decode(View *view, Slice value);
 
 /* Splits at commas, decodes, and appends. An empty value has no items. */
 void view_decode_list(View *view, Slice value, SliceList *items);
+
+int view_compile(View *view, Slice source, const Pattern **pattern);
+
+/* For where=: cuts at the first sign of comparison. False if there is none. */
+bool view_split_condition(Slice text, Slice *column, Comparison *comparison, Slice *operand);
 
 int view_parse_yes_no(Slice value, bool *yes);
 

@@ -64,20 +64,9 @@ static int apply_after(View *view, Slice value)
     return 0;
 }
 
-static int compile(View *view, Slice source, const Pattern **pattern)
-{
-    Pattern *compiled;
-    int result = pattern_compile(source, &compiled);
-    if (result < 0)
-        return result;
-    vector_push(&table_view_of(view)->patterns, compiled);
-    *pattern = compiled;
-    return 0;
-}
-
 static int apply_match(View *view, Slice value)
 {
-    return compile(view, view_decode(view, value), &scan_of(view)->match);
+    return view_compile(view, view_decode(view, value), &scan_of(view)->match);
 }
 
 static int apply_reverse(View *view, Slice value)
@@ -90,39 +79,12 @@ static int apply_limit(View *view, Slice value)
     return count_parse(value, 1, UINT64_MAX, &scan_of(view)->limit);
 }
 
-/* Those of two characters come first. */
-static const struct {
-    const char *sign;
-    Comparison comparison;
-} comparisons[] = {
-    {"!=", COMPARE_NOT_EQUAL}, {"<=", COMPARE_LESS_EQUAL}, {">=", COMPARE_GREATER_EQUAL},
-    {"=", COMPARE_EQUAL},      {"<", COMPARE_LESS},        {">", COMPARE_GREATER},
-    {"~", COMPARE_MATCH},
-};
-
-/* Cuts at the first sign of comparison. */
-static bool split_condition(Slice text, Slice *column, Comparison *comparison, Slice *operand)
-{
-    for (size_t at = 0; at < text.len; at++) {
-        for (size_t i = 0; i < COUNT_OF(comparisons); i++) {
-            Slice sign = slice_of(comparisons[i].sign);
-            if (slice_starts_with(slice_skip(text, at), sign)) {
-                *column = slice_head(text, at);
-                *comparison = comparisons[i].comparison;
-                *operand = slice_skip(text, at + sign.len);
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 static int apply_where(View *view, Slice value)
 {
     TableView *self = table_view_of(view);
     Condition condition = {0};
     Slice name;
-    if (!split_condition(value, &name, &condition.comparison, &condition.operand))
+    if (!view_split_condition(value, &name, &condition.comparison, &condition.operand))
         return error_set(EINVAL,
                          "%s has no comparison; write F:Q, then = != < <= > >= or ~, then "
                          "a value, and quote < and > from the shell",
@@ -135,7 +97,7 @@ static int apply_where(View *view, Slice value)
     condition.qualifier = column.qualifier;
     condition.operand = view_decode(view, condition.operand);
     if (result >= 0 && condition.comparison == COMPARE_MATCH)
-        result = compile(view, condition.operand, &condition.pattern);
+        result = view_compile(view, condition.operand, &condition.pattern);
     vector_push(&self->conditions, condition);
     return result;
 }
@@ -288,9 +250,6 @@ int table_view_parse(TableView *view, Node *node, const Slice *words, size_t cou
 
 void table_view_free(TableView *view)
 {
-    for (size_t i = 0; i < view->patterns.count; i++)
-        pattern_free(view->patterns.items[i]);
-    vector_free(&view->patterns);
     vector_free(&view->conditions);
     vector_free(&view->columns);
     vector_free(&view->rows);

@@ -15,7 +15,6 @@ typedef struct TableView {
     SliceList rows;
     VECTOR(Column) columns;
     VECTOR(Condition) conditions;
-    VECTOR(Pattern *) patterns;
 } TableView;
 
 /* From the path of a node under a table. Whether or not it fails, call table_view_free(). */
