@@ -1,4 +1,5 @@
 fs_sources = files(
+  'backup_file.c',
   'core/caller.c',
   'core/error_log.c',
   'core/listing.c',

@@ -2,6 +2,7 @@
 #include "fs/root.h"
 
 #include "engine/base/metrics.h"
+#include "fs/backup_file.h"
 #include "fs/files/text_file.h"
 #include "fs/readme.h"
 #include "fs/tables/tables.h"
@@ -93,6 +94,7 @@ static int list_subtrees(Node *directory, Listing **listing)
 }
 
 static const Entry root_entries[] = {
+    {.name = BACKUP_FILE_NAME, .ops = &backup_file_ops, .unlisted = true},
     {.name = "README", .ops = &readme_file.ops},
     {.name = "errors", .ops = &errors_file.ops},
     {.name = "stats", .ops = &stats_file.ops},

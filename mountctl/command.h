@@ -32,3 +32,6 @@ extern const Subcommand cas_command;
 extern const Subcommand load_command;
 extern const Subcommand key_command;
 extern const Subcommand escape_command;
+extern const Subcommand backup_command;
+extern const Subcommand check_command;
+extern const Subcommand salvage_command;

@@ -6,8 +6,9 @@
 #include <stdio.h>
 
 static const Subcommand *const commands[] = {
-    &mount_command, &unmount_command, &status_command, &get_command,    &incr_command,
-    &cas_command,   &load_command,    &key_command,    &escape_command,
+    &mount_command,  &unmount_command, &status_command, &get_command,
+    &incr_command,   &cas_command,     &load_command,   &key_command,
+    &escape_command, &backup_command,  &check_command,  &salvage_command,
 };
 
 static void print_commands(FILE *to)

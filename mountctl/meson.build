@@ -1,7 +1,10 @@
 mountctl_sources = files(
+  'backup.c',
   'cell.c',
+  'check.c',
   'daemon.c',
   'get.c',
+  'inspection.c',
   'io.c',
   'keys.c',
   'load.c',

@@ -20,6 +20,7 @@ int lsm_salvage(Disk *from, Disk *to, Inspector *inspector);
 typedef struct BackupSource BackupSource;
 struct BackupSource {
     int (*read)(BackupSource *source, char *to, size_t len); /* exactly `len` bytes */
+    uint64_t size; /* of the whole backup, once its start has been read */
 };
 
 /* Makes a store in an empty directory from what store_backup() gave. It is none until the end. */

@@ -1,6 +1,6 @@
 /*
- * A backup is the store's files, one after another, the manifest last. Each has a header: its name
- * in 32 bytes, padded with NULs, and its size in 8.
+ * A backup is its own size in 8 bytes, then the store's files, the manifest last. Each has a
+ * header: its name in 32 bytes, padded with NULs, and its size in 8.
  */
 #include "engine/base/error.h"
 #include "engine/lsm/catalog.h"
@@ -56,6 +56,8 @@ static int backup_read(Backup *base, Buffer *out)
     if (backup->file)
         return read_piece(backup, out);
     size_t position = backup->next++;
+    if (position == 0)
+        encode64(out, base->size);
     if (position < backup->members.count) {
         const Member *member = &backup->members.items[position];
         append_header(out, member);
@@ -132,7 +134,7 @@ int lsm_backup(Store *base, Backup **backup)
         return result;
     }
     add_sstables(made, store);
-    made->backup.size = HEADER_SIZE + made->manifest.contents.len;
+    made->backup.size = 8 + HEADER_SIZE + made->manifest.contents.len;
     for (size_t i = 0; i < made->members.count; i++)
         made->backup.size += HEADER_SIZE + made->members.items[i].size;
     *backup = &made->backup;
@@ -175,7 +177,11 @@ static int restore_file(BackupSource *source, Disk *to, const char *name, uint64
 
 int lsm_restore(BackupSource *source, Disk *to)
 {
+    char size[8] = {0};
     int result = directory_check_vacant(to);
+    if (result == 0)
+        result = source->read(source, size, sizeof size);
+    source->size = load64(size);
     for (bool last = false; result == 0 && !last;) {
         Member member = {0};
         result = read_header(source, &member);

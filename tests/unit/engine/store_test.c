@@ -158,7 +158,7 @@ static void restore(Fixture *fixture, Backup *backup)
     backup->close(backup);
 
     SimDisk *sim = sim_disk_new();
-    Stream stream = {{stream_read}, buffer_slice(&bytes)};
+    Stream stream = {{.read = stream_read}, buffer_slice(&bytes)};
     assert_ok(lsm_restore(&stream.source, sim_disk_as_disk(sim)));
     assert_refused(lsm_restore(&stream.source, sim_disk_as_disk(sim)), ENOTEMPTY,
                    "empty directory");
