@@ -26,6 +26,7 @@ typedef struct Import {
     uint64_t line;   /* the number of the line that `pending` starts on */
     pid_t writer;    /* the process that wrote last */
     bool writer_killed;
+    bool has_failed;   /* a write did, and that should stay the latest word in `errors` */
     Failure broken;    /* what every write now fails with */
     uint64_t rejected; /* a hash of the last write, if it failed and began within a record */
 
@@ -289,6 +290,7 @@ static int write_records(Handle *handle, uint64_t offset, Slice bytes)
     bool began_between = is_between_records(import);
     int result =
         import->transcoder.converter ? import_encoded(import, bytes) : import_utf8(import, bytes);
+    import->has_failed |= result < 0;
     import->rejected = result < 0 && !began_between ? hash_start(bytes) : 0;
     if (result < 0 && (import->sink->broken || !is_between_records(import)))
         failure_keep(&import->broken, result);
@@ -338,15 +340,16 @@ static int settle_records(Handle *handle)
 {
     Import *import = import_of(handle);
     Sink *sink = import->sink;
-    bool whole = import->broken.result >= 0;
-    if (whole && import_last_record(import) < 0)
+    if (import->broken.result >= 0 && import_last_record(import) < 0) {
         node_report(import->file);
+        import->has_failed = true;
+    }
     if (import->skipped) {
         error_describe("%" PRIu64 " bad record%s skipped", import->skipped,
                        import->skipped == 1 ? " was" : "s were");
         node_report(import->file);
     }
-    return whole && sink->ops->finish ? sink->ops->finish(sink) : 0;
+    return !import->has_failed && sink->ops->finish ? sink->ops->finish(sink) : 0;
 }
 
 static ssize_t read_replies(Handle *handle, const ReadRequest *request)

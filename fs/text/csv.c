@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "fs/text/utf8.h"
+#include "fs/text/words.h"
 
 /* The input ends with a newline, which stops every loop here that does not look for a quote. */
 
@@ -114,6 +115,7 @@ int csv_read(CsvReader *reader, Slice input, size_t *used)
 {
     reader->fields.count = 0;
     reader->unquoted.len = 0;
+    reader->record = input.data;
     size_t known_open = reader->open_length <= input.len ? reader->open_length : 0;
     bool still_open =
         known_open &&
@@ -123,6 +125,13 @@ int csv_read(CsvReader *reader, Slice input, size_t *used)
     if (result < 0)
         *used = csv_measure(reader->delimiter, input);
     return result;
+}
+
+bool csv_field_was_quoted(const CsvReader *reader, size_t index)
+{
+    const char *field = reader->fields.items[index].data;
+    return (uintptr_t)field - (uintptr_t)reader->unquoted.data < reader->unquoted.len ||
+           (field != reader->record && field[-1] == '"');
 }
 
 void csv_reader_free(CsvReader *reader)
@@ -142,12 +151,8 @@ static bool needs_quotes(Slice field)
     return slice_starts_with(field, UTF8_BOM);
 }
 
-void csv_append_field(Buffer *out, Slice field)
+static void append_quoted(Buffer *out, Slice field)
 {
-    if (!needs_quotes(field)) {
-        buffer_append(out, field);
-        return;
-    }
     char *to = buffer_reserve(out, 2 * field.len + 2);
     *to++ = '"';
     Slice part;
@@ -156,4 +161,21 @@ void csv_append_field(Buffer *out, Slice field)
     to = bytes_copy(to, part);
     *to++ = '"';
     buffer_commit(out, to);
+}
+
+void csv_append_field(Buffer *out, Slice field)
+{
+    if (needs_quotes(field))
+        append_quoted(out, field);
+    else
+        buffer_append(out, field);
+}
+
+void csv_append_name(Buffer *out, Slice name)
+{
+    if (text_trim(name).len != name.len ||
+        (name.len && (memchr(name.data, ';', name.len) || memchr(name.data, '\t', name.len))))
+        append_quoted(out, name);
+    else
+        csv_append_field(out, name);
 }

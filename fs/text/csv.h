@@ -11,6 +11,7 @@ typedef struct CsvReader {
     /* The latest record. They point into its input, or into `unquoted` until the next call. */
     VECTOR(Slice) fields;
     Buffer unquoted;
+    const char *record;
     size_t open_length; /* of an input that ended inside quotes, so as not to read it twice */
 } CsvReader;
 
@@ -19,6 +20,9 @@ typedef struct CsvReader {
  * 1; or 0 if it ends inside quotes, when the next call should bring the same bytes and more.
  */
 int csv_read(CsvReader *reader, Slice input, size_t *used);
+
+/* Whether a field of the latest record stood in quotes. */
+bool csv_field_was_quoted(const CsvReader *reader, size_t index);
 
 /* The length of the first record of `input`, or 0 if it ends inside quotes. */
 size_t csv_measure(char delimiter, Slice input);
@@ -33,3 +37,7 @@ void csv_reader_free(CsvReader *reader);
 
 /* Appends a field for a comma-separated file, in quotes if it needs them. */
 void csv_append_field(Buffer *out, Slice field);
+
+/* The same for a field of the header, from which a reader also trims space and tells the delimiter.
+ */
+void csv_append_name(Buffer *out, Slice name);

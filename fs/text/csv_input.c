@@ -67,6 +67,13 @@ static int check_distinct(const CsvInput *input)
     return result;
 }
 
+/* A field of the latest record, without the space around it unless that was in quotes. */
+static Slice trimmed_field(const CsvReader *reader, size_t index)
+{
+    Slice field = reader->fields.items[index];
+    return csv_field_was_quoted(reader, index) ? field : text_trim(field);
+}
+
 static void keep_header(CsvInput *input, const Slice *names, size_t count)
 {
     size_t total = 0;
@@ -75,13 +82,23 @@ static void keep_header(CsvInput *input, const Slice *names, size_t count)
     input->header.count = 0;
     input->header_text.len = 0;
     char *to = buffer_reserve(&input->header_text, total);
-    input->padded = count > 1;
     for (size_t i = 0; i < count; i++) {
-        Slice name = text_trim(names[i]);
-        vector_push(&input->header, (Slice){to, name.len});
-        to = bytes_copy(to, name);
-        input->padded &= i == 0 || slice_starts_with(names[i], SLICE(" "));
+        vector_push(&input->header, (Slice){to, names[i].len});
+        to = bytes_copy(to, names[i]);
     }
+}
+
+static void take_record_as_header(CsvInput *input)
+{
+    CsvReader *reader = &input->reader;
+    input->padded = reader->fields.count > 1;
+    for (size_t i = 0; i < reader->fields.count; i++) {
+        Slice name = trimmed_field(reader, i);
+        input->padded &= i == 0 || name.data != reader->fields.items[i].data;
+        reader->fields.items[i] = name;
+    }
+    keep_header(input, reader->fields.items, reader->fields.count);
+    input->header_delimiter = reader->delimiter;
     input->blank_after_header = false;
 }
 
@@ -99,7 +116,7 @@ static bool repeats_header(const CsvInput *input)
     if (input->reader.fields.count != input->header.count)
         return false;
     for (size_t i = 0; i < input->header.count; i++) {
-        if (!slice_equal(text_trim(input->reader.fields.items[i]), input->header.items[i]))
+        if (!slice_equal(trimmed_field(&input->reader, i), input->header.items[i]))
             return false;
     }
     return true;
@@ -152,8 +169,7 @@ static int read_preamble(CsvInput *input, Slice text, size_t *used)
         return CSV_INCOMPLETE;
     bool blank = result > 0 && is_blank(reader);
     if (result > 0 && !blank && displaces_header(input, reader->delimiter != previous)) {
-        keep_header(input, reader->fields.items, reader->fields.count);
-        input->header_delimiter = reader->delimiter;
+        take_record_as_header(input);
         return CSV_SKIPPED;
     }
     input->blank_after_header |= blank;
@@ -195,11 +211,11 @@ int csv_input_next(CsvInput *input, Slice text, size_t *used)
         return result < 0 ? result : CSV_INCOMPLETE;
     if (is_blank(reader) || repeats_header(input))
         return CSV_SKIPPED;
+    for (size_t i = 1; input->padded && i < reader->fields.count; i++)
+        reader->fields.items[i] = trimmed_field(reader, i);
     result = reader->fields.count == input->header.count ? 0 : fit_to_header(input);
     if (result < 0)
         return result;
-    for (size_t i = 1; input->padded && i < reader->fields.count; i++)
-        text_take(&reader->fields.items[i], ' ');
     input->rows++;
     return CSV_ROW;
 }

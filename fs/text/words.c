@@ -53,6 +53,7 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate)
     size_t distance = edit_distance(typed, offered);
     bool close = distance <= (offered.len > 4 ? 2 : 1) ||
                  (typed.len >= 3 && slice_starts_with(offered, typed));
+    distance = 2 * distance + !slice_shared(typed, offered); /* a first letter is rarely wrong */
     if (close && (!*suggestion->text || distance < suggestion->distance)) {
         suggestion->distance = distance;
         snprintf(suggestion->text, sizeof suggestion->text, "; did you mean %s?", candidate);

@@ -8,6 +8,7 @@ typedef struct Draft {
     TableDirectory *directory;
     GList link;
     _Atomic uint64_t size;
+    atomic_bool superseded; /* another draft has been published since this one was truncated */
 
     pthread_mutex_t lock; /* for the rest; changing `place` needs the directory's too */
     Cell place;           /* its time is that of the version being written, or TIME_AUTO */
@@ -168,6 +169,7 @@ static int truncate_draft(Handle *handle, uint64_t size)
         draft->appended_from = 0;
         draft->merges = false;
         draft->unsettled = true;
+        draft->superseded = false;
         result = check_length(draft);
         draft->failed = result < 0;
     }
@@ -190,12 +192,28 @@ static uint64_t draft_size(Handle *handle)
     return draft_of(handle)->size;
 }
 
+/* A truncation that came before this draft's data must not wipe it out at a later close. */
+static void supersede_others(Draft *draft)
+{
+    TableDirectory *directory = draft->directory;
+    pthread_mutex_lock(&directory->lock);
+    for (GList *link = directory->drafts.head; link; link = link->next) {
+        Draft *other = link->data;
+        if (other != draft && !other->is_version && cell_same_place(&other->place, &draft->place))
+            other->superseded = true;
+    }
+    pthread_mutex_unlock(&directory->lock);
+}
+
 static int flush_draft(Handle *handle)
 {
     Draft *draft = draft_of(handle);
     pthread_mutex_lock(&draft->lock);
-    int result = draft->written ? publish(draft) : 0;
+    bool written = draft->written;
+    int result = written ? publish(draft) : 0;
     pthread_mutex_unlock(&draft->lock);
+    if (written && result >= 0 && !draft->is_version)
+        supersede_others(draft);
     return result;
 }
 
@@ -203,7 +221,7 @@ static int settle_draft(Handle *handle)
 {
     Draft *draft = draft_of(handle);
     pthread_mutex_lock(&draft->lock);
-    int result = draft->written || draft->unsettled ? publish(draft) : 0;
+    int result = draft->written || (draft->unsettled && !draft->superseded) ? publish(draft) : 0;
     pthread_mutex_unlock(&draft->lock);
     return result;
 }

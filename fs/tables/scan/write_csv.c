@@ -138,14 +138,15 @@ static inline void write_commas(Buffer *out, size_t count)
     out->len += count;
 }
 
-static inline void write_field(CsvWriter *self, size_t index, Slice text, Buffer *out)
+/* Moves on to a column, and returns where its field goes. */
+static inline Buffer *start_field(CsvWriter *self, size_t index, Buffer *out)
 {
     if (self->held)
         out = &self->held[self->columns.items[index].position];
     else
         write_commas(out, index + 1 - self->next);
-    csv_append_field(out, text);
     self->next = index + 1;
+    return out;
 }
 
 static void end_record(RowWriter *writer, Buffer *out)
@@ -184,7 +185,7 @@ static void write_header(RowWriter *writer, Buffer *out)
     for (size_t i = 0; i < self->columns.count; i++) {
         const CsvColumn *column = &self->columns.items[i];
         column_name(self->view, buffer_slice(&key_name), column->family, column->qualifier, &name);
-        write_field(self, i, buffer_slice(&name), out);
+        csv_append_name(start_field(self, i, out), buffer_slice(&name));
     }
     end_record(writer, out);
     buffer_free(&name);
@@ -210,7 +211,7 @@ static void write_cell(RowWriter *writer, const Cell *cell, Buffer *out)
         if (!is_column(self, index, cell))
             return;
     }
-    write_field(self, index, cell->value, out);
+    csv_append_field(start_field(self, index, out), cell->value);
 }
 
 static uint64_t bound(const RowWriter *writer, ScanBound cells)

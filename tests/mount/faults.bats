@@ -1,0 +1,93 @@
+#!/usr/bin/env bats
+# Crashes, a full disk, limits and load. CELLFS_TEST_EFFORT makes the random ones longer: 40 gives
+# 200 crashes, and CELLFS_LOAD_SECONDS=1800 half an hour of load.
+
+BATS_TEST_TIMEOUT=$((60 + 10 * ${CELLFS_TEST_EFFORT:-1} + ${CELLFS_LOAD_SECONDS:-0}))
+load helpers
+
+teardown() {
+    stop_mount
+    ! mountpoint -q disk || umount disk
+}
+
+@test "kill -9 under load loses nothing that was acknowledged, and splits no row" {
+    remount -o memory=8M
+    new_table t f g
+    local round
+    for ((round = 1; round <= 5 * ${CELLFS_TEST_EFFORT:-1}; round++)); do
+        "$BATS_TEST_DIRNAME/crash_round" write "$T" "$round" "$DAEMON" >acknowledged
+        start_mount -o memory=8M
+        "$BATS_TEST_DIRNAME/crash_round" check "$T" "$round" <acknowledged
+    done
+}
+
+@test "on a full disk echo fails, reads go on, and deleting makes room" {
+    embedded_only "the disk is HBase's"
+    cellfs unmount "$MNT"
+    mkdir disk
+    mount -t tmpfs -o size=48M tmpfs disk || skip "mounting a tmpfs needs root"
+    STORE=$PWD/disk/store start_mount -o memory=16M
+    new_table
+    mkdir -p "$T/rows/keep/f"
+    echo kept >"$T/rows/keep/f/q"
+    head -c 60M /dev/urandom | base64 -w 1000 | awk '{ print "r" NR "\tf:q\t" $0 }' >input
+    run ! cp input "$T/put.tsv"
+    contains "$output" 'No space left'
+    cat /dev/zero >disk/ballast 2>/dev/null || true
+
+    # Whatever room the log still has, each echo either fails or is kept.
+    local value=kept next=0 padding
+    padding=$(head -c 20000 input | tr -dc a-z)
+    while echo "$((++next))$padding" 2>/dev/null >"$T/rows/keep/f/q"; do
+        value=$next$padding
+    done
+    logged 'full'
+    same "$(cat "$T/rows/keep/f/q")" "$value"
+    cut -f1-3 "$T/prefix=r/scan.tsv" | sort >stored
+    head -n "$(wc -l <stored)" input | sort | cmp - stored
+
+    rm disk/ballast
+    echo 'delete prefix=r' >"$T/ctl"
+    echo 'compact major' >"$T/ctl"
+    head -n 10000 input >"$T/put.tsv"
+    echo again >"$T/rows/keep/f/q"
+    STORE=$PWD/disk/store remount
+    same "$(cat "$T/count" "$T/rows/keep/f/q")" 10001 again
+}
+
+@test "past each limit there is a refusal that names it" {
+    new_table
+    local key
+    key=$(head -c 32767 /dev/zero | tr '\0' k)
+    put "$key" "f:$key" v
+    refused 'limit of 32767' put "${key}k" f:q v
+    refused 'limit of 32767' put r "f:${key}k" v
+    same "$(cat "$T$(printf '/where=f:q=%d' {1..32})/count")" 0
+    refused 'at most 32 segments' cat "$T$(printf '/where=f:q=%d' {1..33})/count"
+
+    embedded_only "HBase's cells are smaller"
+    mkdir -p "$T/rows/r/f"
+    head -c 64M /dev/zero >"$T/rows/r/f/q"
+    refused 'limit of 64 MiB' dd if=/dev/zero of="$T/rows/r/f/q" bs=1M
+    refused 'limit of 64 MiB' truncate -s 1T "$T/rows/r/f/q"
+    same "$(stat -c %s "$T/rows/r/f/q")" $((64 << 20))
+}
+
+@test "a record without end is refused at the limit" {
+    new_table
+    run ! bash -c '{ printf "id,v\nk,\""; yes "still inside the quotes"; } | cat >"$0"' "$T/put.csv"
+    logged 'line 2: the record is longer than the limit'
+    [[ ${CELLFS_SANITIZED-} ]] || (($(peak_memory) < 400))
+}
+
+@test "32 readers and writers meet no error, and leave nothing behind" {
+    remount -o memory=64M
+    new_table t f g
+    "$BATS_TEST_DIRNAME/mixed_load" "$T" "${CELLFS_LOAD_SECONDS:-2}"
+    same "$(cat "$MNT/errors")" ''
+    [[ ${CELLFS_SANITIZED-} ]] || (($(peak_memory) <= 80))
+    (($(find "/proc/$DAEMON/fd" -lname '*' ! -lname "$STORE/*" | wc -l) < 16))
+    (($(awk '$1 == "Threads:" { print $2 }' "/proc/$DAEMON/status") < 32))
+    echo truncate >"$T/ctl"
+    same "$(metric open_file_bytes)" 0
+}
