@@ -19,7 +19,8 @@ typedef enum TableSpace { SPACE_TABLES, SPACE_SERIES } TableSpace;
 /* What a store is at the level of its mount. Fixed while it is open. */
 typedef struct StoreTraits {
     bool read_only;
-    bool shared; /* other processes write it too, so what was read goes stale */
+    bool shared;         /* other processes write it too, so what was read goes stale */
+    bool guards_foreign; /* tables that other clients made are not to be dropped or emptied */
 } StoreTraits;
 
 StoreTraits store_traits(const Store *store);

@@ -31,6 +31,7 @@ fs_sources = files(
   'tables/browse/long_names.c',
   'tables/browse/marks.c',
   'tables/browse/selection.c',
+  'tables/browse/sweepers.c',
   'tables/cell_text.c',
   'tables/commands.c',
   'tables/families.c',

@@ -1,6 +1,7 @@
 #include "mountctl/daemon.h"
 
 #include "engine/base/log.h"
+#include "engine/hbase/hbase.h"
 #include "engine/lsm/lsm.h"
 #include "fs/root.h"
 #include "mountctl/mounts.h"
@@ -48,10 +49,28 @@ static int open_embedded(Daemon *daemon)
     return result;
 }
 
+static int open_hbase(Daemon *daemon)
+{
+    const DaemonOptions *options = daemon->options;
+    HbaseOptions hbase = {
+        .address = options->mount.source,
+        .clock = clock_system(),
+        .memory = options->memory,
+        .timeout = options->timeout ? options->timeout : HBASE_TIMEOUT_DEFAULT,
+        .cell_max = options->cell_max ? options->cell_max : HBASE_CELL_MAX_DEFAULT,
+        .sync = options->sync,
+        .read_only = options->read_only,
+        .drop_foreign = options->drop_foreign,
+    };
+    return hbase_open(&hbase, &daemon->store);
+}
+
 /* The one place that knows the back ends. */
 static int open_store(Daemon *daemon)
 {
     const char *source = daemon->options->mount.source;
+    if (g_str_has_prefix(source, HBASE_SCHEME))
+        return open_hbase(daemon);
     if (*source != '/')
         return error_set(ENOTSUP, "%s is not a kind of store that this program has", source);
     return open_embedded(daemon);

@@ -8,6 +8,11 @@ typedef struct DaemonOptions {
     size_t memory;
     bool sync;
     bool read_only;
+
+    /* For HBase; 0 is the default. */
+    int64_t timeout;
+    size_t cell_max;
+    bool drop_foreign;
 } DaemonOptions;
 
 /* Serves in this process until it is unmounted, or gets SIGTERM, SIGINT or SIGHUP. */

@@ -1,6 +1,7 @@
 /* `cellfs mount` and `cellfs unmount`. */
 #include "engine/lsm/lsm.h"
 #include "fs/text/number.h"
+#include "fs/text/times.h"
 #include "fs/text/words.h"
 #include "mountctl/command.h"
 #include "mountctl/daemon.h"
@@ -37,6 +38,22 @@ static int set_group(DaemonOptions *options, Slice value)
     return 0;
 }
 
+static int set_timeout(DaemonOptions *options, Slice value)
+{
+    int result = duration_parse(value, &options->timeout);
+    if (result >= 0 && (options->timeout < SECOND || options->timeout > HOUR))
+        return error_set(EINVAL, "it must be from 1s to 1h");
+    return result;
+}
+
+static int set_cell_max(DaemonOptions *options, Slice value)
+{
+    uint64_t bytes = 0;
+    int result = size_parse(value, &bytes);
+    options->cell_max = bytes;
+    return result >= 0 && bytes < MIB ? error_set(EINVAL, "it must be at least 1M") : result;
+}
+
 typedef struct MountOption {
     const char *name;
     int (*set)(DaemonOptions *options, Slice value); /* for one that takes a value */
@@ -49,6 +66,9 @@ static const MountOption mount_options[] = {
     {"sync", .flag = offsetof(DaemonOptions, sync)},
     {"ro", .flag = offsetof(DaemonOptions, read_only)},
     {"allow_other", .flag = offsetof(DaemonOptions, mount.allow_other)},
+    {"timeout", .set = set_timeout},
+    {"max_cell", .set = set_cell_max},
+    {"drop_foreign", .flag = offsetof(DaemonOptions, drop_foreign)},
 };
 
 /* What mount(8) adds or passes on. The mount is always nodev and nosuid. */
@@ -108,6 +128,8 @@ static int prepare_mount_point(const char *path)
 
 static int prepare_store(const char *store, const DaemonOptions *options)
 {
+    if (options->timeout || options->cell_max || options->drop_foreign)
+        return error_set(EINVAL, "timeout, max_cell and drop_foreign are options for hbase://");
     if (path_is_within(store, options->mount.path) || path_is_within(options->mount.path, store))
         return error_set(EINVAL, "the store and the mount point may not lie one inside the other");
     g_autofree char *parent = g_path_get_dirname(store);
@@ -139,14 +161,18 @@ const Subcommand mount_command = {
     .name = "mount",
     .usage = "STORE MNT [-f] [-o LIST]",
     .summary = "Mount a store, making it if need be",
-    .details = "STORE is a directory, or hbase://HOST:PORT for an HBase Thrift2 gateway.\n\n"
+    .details = "STORE is a directory, or hbase://HOST:PORT[,HOST:PORT...][/NAMESPACE] for HBase's\n"
+               "Thrift2 gateways.\n\n"
                "  -f, --foreground    stay in the foreground, and log to standard error\n"
                "  -o, --options LIST  any of these, between commas:\n"
                "      memory=SIZE     the daemon's memory budget (512M)\n"
                "      sync            make every write wait for the disk\n"
                "      ro              change nothing\n"
                "      allow_other     let other users read, and the group write\n"
-               "      gid=GROUP       that group\n",
+               "      gid=GROUP       that group\n"
+               "      timeout=TIME    HBase: how long to try a gateway (10s)\n"
+               "      max_cell=SIZE   HBase: the largest cell that the cluster takes (10M)\n"
+               "      drop_foreign    HBase: allow rm -r and drop of other clients' tables\n",
     .options =
         (const GOptionEntry[]){
             {"foreground", 'f', .arg_data = &foreground},

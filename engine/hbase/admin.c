@@ -10,7 +10,7 @@
 typedef struct Admin {
     HbaseTable *table;
     Descriptor *descriptor;
-    Call call;
+    Rpc rpc;
 } Admin;
 
 static int admin_open(Admin *admin, Table *table)
@@ -29,21 +29,21 @@ static int admin_close(Admin *admin, int result)
     table->described_at = clock_steady(clock_system());
     pthread_mutex_unlock(&table->cluster->lock);
     descriptor_release(admin->descriptor);
-    call_free(&admin->call);
+    rpc_free(&admin->rpc);
     return result;
 }
 
 /* Begins a call whose first argument is a struct. */
-static Buffer *begin(Call *call, Cluster *cluster, const char *method)
+static Buffer *begin(Rpc *rpc, Cluster *cluster, const char *method)
 {
-    Buffer *out = call_begin(call, &cluster->gateways, method, CALL_ADMIN);
+    Buffer *out = rpc_begin(rpc, &cluster->gateways, method, RPC_ADMIN);
     thrift_begin_struct(out, 1);
     return out;
 }
 
 static Buffer *begin_on_table(Admin *admin, const char *method)
 {
-    Buffer *out = begin(&admin->call, admin->table->cluster, method);
+    Buffer *out = begin(&admin->rpc, admin->table->cluster, method);
     hbase_name_encode(&admin->table->name, out);
     return out;
 }
@@ -51,13 +51,13 @@ static Buffer *begin_on_table(Admin *admin, const char *method)
 static int run_on_table(Admin *admin, const char *method)
 {
     begin_on_table(admin, method);
-    return call_finish(&admin->call, NULL);
+    return rpc_finish(&admin->rpc, NULL);
 }
 
 static int check_may_lose_data(const Admin *admin)
 {
     const HbaseTable *table = admin->table;
-    if (!admin->descriptor->schema.foreign || table->cluster->options.drop_foreign)
+    if (!admin->descriptor->schema.foreign || !table->table.store->traits.guards_foreign)
         return 0;
     return error_set(EPERM,
                      "cellfs did not create the table %s, so its data may be someone else's; "
@@ -74,9 +74,9 @@ static int check_own(const Admin *admin, const char *what)
 
 /* ---- Tables ---- */
 
-static int create_table(Cluster *cluster, const HbaseName *name, Call *call)
+static int create_table(Cluster *cluster, const HbaseName *name, Rpc *rpc)
 {
-    Buffer *out = begin(call, cluster, "createTable");
+    Buffer *out = begin(rpc, cluster, "createTable");
     thrift_begin_struct(out, 1);
     hbase_name_encode(name, out);
 
@@ -90,22 +90,22 @@ static int create_table(Cluster *cluster, const HbaseName *name, Call *call)
     ThriftList attributes = thrift_begin_map(out, 3);
     thrift_put_pair(&attributes, SLICE(ATTRIBUTE_FORMAT), SLICE(DESCRIPTOR_FORMAT));
     thrift_end_struct(out);
-    return call_finish(call, NULL);
+    return rpc_finish(rpc, NULL);
 }
 
 int admin_create(Cluster *cluster, const HbaseName *name)
 {
-    Call call = {0};
-    int result = create_table(cluster, name, &call);
+    Rpc rpc = {0};
+    int result = create_table(cluster, name, &rpc);
     if (result == -ENOENT) {
-        Buffer *out = begin(&call, cluster, "createNamespace");
+        Buffer *out = begin(&rpc, cluster, "createNamespace");
         thrift_put_bytes(out, 1, name->namespace);
         thrift_end_struct(out);
-        result = call_finish(&call, NULL);
+        result = rpc_finish(&rpc, NULL);
         if (result == 0 || result == -EEXIST)
-            result = create_table(cluster, name, &call);
+            result = create_table(cluster, name, &rpc);
     }
-    call_free(&call);
+    rpc_free(&rpc);
     return result;
 }
 
@@ -140,16 +140,17 @@ static int truncate_table(Admin *admin)
     if (result < 0)
         return result;
     thrift_put_bool(begin_on_table(admin, "truncateTable"), 2, true); /* keeps the regions */
-    return call_finish(&admin->call, NULL);
+    return rpc_finish(&admin->rpc, NULL);
 }
 
 int admin_erase(Table *table, Slice family, KeyRange range)
 {
     Admin admin;
     int result = admin_open(&admin, table);
-    if (result == 0)
+    bool every_row = !range.start.len && !range.stop.len;
+    if (result == 0 && every_row)
         result = check_may_lose_data(&admin);
-    if (result == 0 && !family.len && !range.start.len && !range.stop.len) {
+    if (result == 0 && every_row && !family.len) {
         result = truncate_table(&admin);
     } else if (result == 0) { /* HBase deletes no range but row by row */
         Column column = {.family = family, .whole_family = true};
@@ -162,10 +163,10 @@ int admin_erase(Table *table, Slice family, KeyRange range)
 /* An empty value removes it. */
 static int set_attribute(Admin *admin, Slice key, Slice value)
 {
-    Buffer *out = begin(&admin->call, admin->table->cluster, "modifyTable");
+    Buffer *out = begin(&admin->rpc, admin->table->cluster, "modifyTable");
     descriptor_encode_with(admin->descriptor, key, value, out);
     thrift_end_struct(out);
-    return call_finish(&admin->call, NULL);
+    return rpc_finish(&admin->rpc, NULL);
 }
 
 /* Frees `value`. */
@@ -226,7 +227,7 @@ int admin_add_family(Table *table, const Family *family)
         thrift_end_struct(out);
     }
     if (result == 0)
-        result = call_finish(&admin.call, NULL);
+        result = rpc_finish(&admin.rpc, NULL);
     return admin_close(&admin, result);
 }
 
@@ -253,7 +254,7 @@ int admin_alter_family(Table *table, const Family *family)
         thrift_end_struct(out);
     }
     if (result == 0)
-        result = call_finish(&admin.call, NULL);
+        result = rpc_finish(&admin.rpc, NULL);
     return admin_close(&admin, result);
 }
 
@@ -269,7 +270,7 @@ int admin_drop_family(Table *table, Slice name)
         result = error_set(ENOTSUP, "HBase cannot drop a table's last family; drop the table");
     if (result == 0) {
         thrift_put_bytes(begin_on_table(&admin, "deleteColumnFamily"), 2, name);
-        result = call_finish(&admin.call, NULL);
+        result = rpc_finish(&admin.rpc, NULL);
     }
     return admin_close(&admin, result);
 }
@@ -302,18 +303,18 @@ static void decode_region(Decoder *in, RegionList *regions)
 
 int admin_regions(Table *table, RegionList *regions)
 {
-    Call call = {0};
-    hbase_table_begin(hbase_table_of(table), &call, "getAllRegionLocations", CALL_READ);
+    Rpc rpc = {0};
+    hbase_table_begin(hbase_table_of(table), &rpc, "getAllRegionLocations", RPC_READ);
     Decoder in;
-    int result = hbase_table_finish(hbase_table_of(table), &call, &in);
+    int result = hbase_table_finish(hbase_table_of(table), &rpc, &in);
     if (result == 0) {
         for (size_t left = thrift_list(&in, THRIFT_STRUCT); left && !in.failed; left--)
             decode_region(&in, regions);
-        result = call_check_decoded(&in);
+        result = rpc_check_decoded(&in);
     }
     if (result < 0)
         region_list_free(regions);
-    call_free(&call);
+    rpc_free(&rpc);
     return result;
 }
 
@@ -384,7 +385,7 @@ int admin_split(Table *table, const Slice *keys, size_t count)
                                   "shell");
     Admin admin;
     RegionList regions = {0};
-    Call create = {0};
+    Rpc create = {0};
     int result = admin_open(&admin, table);
     if (result == 0)
         result = check_own(&admin, "regions");
@@ -398,8 +399,8 @@ int admin_split(Table *table, const Slice *keys, size_t count)
     if (result == 0)
         result = delete_if_empty(&admin);
     if (result == 0)
-        result = call_finish(&create, NULL);
-    call_free(&create);
+        result = rpc_finish(&create, NULL);
+    rpc_free(&create);
     region_list_free(&regions);
     return admin_close(&admin, result);
 }

@@ -1,7 +1,7 @@
 /*
  * What the files of the HBase back end share.
  *
- *   store.c, names.c    tables by name            call.c, gateways.c   requests, retries, failover
+ *   store.c, names.c    tables by name            rpc.c,  gateways.c   requests, retries, failover
  *   table.c, admin.c    a table and its schema    thrift.c, filter.c   what goes over the wire
  *   plan.c, write.c     writing                   pages.c, scanner.c   reading
  *
@@ -11,10 +11,10 @@
 #pragma once
 
 #include "engine/backend.h"
-#include "engine/hbase/call.h"
 #include "engine/hbase/descriptor.h"
 #include "engine/hbase/hbase.h"
 #include "engine/hbase/names.h"
+#include "engine/hbase/rpc.h"
 
 typedef struct HbaseTable HbaseTable;
 
@@ -77,8 +77,8 @@ int hbase_table_find_family(HbaseTable *table, Descriptor **descriptor, Slice na
                             const Family **family);
 
 /* Begins a call whose first argument is the table, and finishes one, explaining any refusal. */
-Buffer *hbase_table_begin(HbaseTable *table, Call *call, const char *method, CallKind kind);
-int hbase_table_finish(HbaseTable *table, Call *call, Decoder *value);
+Buffer *hbase_table_begin(HbaseTable *table, Rpc *rpc, const char *method, RpcKind kind);
+int hbase_table_finish(HbaseTable *table, Rpc *rpc, Decoder *value);
 
 /* ---- The rest of TableOps ---- */
 

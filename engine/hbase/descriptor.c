@@ -2,8 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/references.h"
-#include "engine/hbase/call.h"
 #include "engine/hbase/marks.h"
+#include "engine/hbase/rpc.h"
 
 #include <glib.h>
 
@@ -176,7 +176,7 @@ int descriptor_decode(Decoder *in, Descriptor **descriptor)
         else
             thrift_skip(&own, field);
     }
-    int result = call_check_decoded(&own);
+    int result = rpc_check_decoded(&own);
     if (result == 0)
         result = read_attributes(made);
     if (result < 0)

@@ -1,6 +1,5 @@
 engine_sources += files(
   'admin.c',
-  'call.c',
   'descriptor.c',
   'filter.c',
   'gateways.c',
@@ -12,6 +11,7 @@ engine_sources += files(
   'query.c',
   'reading.c',
   'results.c',
+  'rpc.c',
   'scanner.c',
   'socket.c',
   'store.c',

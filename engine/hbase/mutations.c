@@ -120,7 +120,7 @@ typedef enum RowShape { ROW_PUTS, ROW_DELETES, ROW_MIXED } RowShape;
 
 typedef struct Sender {
     HbaseTable *table;
-    Call lanes[LANES];
+    Rpc lanes[LANES];
     bool busy[LANES];
     size_t turn;
     Failure failure;
@@ -134,12 +134,12 @@ static void settle(Sender *sender, size_t lane)
     sender->busy[lane] = false;
 }
 
-static Call *begin_request(Sender *sender, const char *method)
+static Rpc *begin_request(Sender *sender, const char *method)
 {
     size_t lane = sender->turn++ % LANES;
     settle(sender, lane);
     sender->busy[lane] = true;
-    hbase_table_begin(sender->table, &sender->lanes[lane], method, CALL_WRITE);
+    hbase_table_begin(sender->table, &sender->lanes[lane], method, RPC_WRITE);
     return &sender->lanes[lane];
 }
 
@@ -163,7 +163,7 @@ static RowShape shape_of(Changes row)
 /* Sends the rows of one shape, in requests of about `target` bytes. */
 static void send_rows(Sender *sender, Changes rest, RowShape shape, size_t target)
 {
-    Call *call = NULL;
+    Rpc *rpc = NULL;
     ThriftList list = {0};
     while (rest.count && !sender->failure.result) {
         Changes row = first_row(rest);
@@ -171,22 +171,22 @@ static void send_rows(Sender *sender, Changes rest, RowShape shape, size_t targe
         if (shape_of(row) != shape)
             continue;
         if (shape == ROW_MIXED) {
-            call = begin_request(sender, "mutateRow");
-            encode_row_mutations(sender->table, row, 2, &call->request);
+            rpc = begin_request(sender, "mutateRow");
+            encode_row_mutations(sender->table, row, 2, &rpc->request);
         } else {
-            if (!call) {
-                call = begin_request(sender, shape == ROW_PUTS ? "putMultiple" : "deleteMultiple");
-                list = thrift_begin_list(&call->request, 2, THRIFT_STRUCT);
+            if (!rpc) {
+                rpc = begin_request(sender, shape == ROW_PUTS ? "putMultiple" : "deleteMultiple");
+                list = thrift_begin_list(&rpc->request, 2, THRIFT_STRUCT);
             }
             encode_row(sender->table, row, false, &list);
         }
-        if (shape == ROW_MIXED || call->request.len >= target) {
-            call_send(call);
-            call = NULL;
+        if (shape == ROW_MIXED || rpc->request.len >= target) {
+            rpc_send(rpc);
+            rpc = NULL;
         }
     }
-    if (call)
-        call_send(call);
+    if (rpc)
+        rpc_send(rpc);
 }
 
 static size_t request_target(Changes round)
@@ -208,7 +208,7 @@ int mutations_send(HbaseTable *table, Changes round)
         send_rows(&sender, round, shape, target);
     for (size_t lane = 0; lane < LANES; lane++) {
         settle(&sender, lane);
-        call_free(&sender.lanes[lane]);
+        rpc_free(&sender.lanes[lane]);
     }
     return failure_raise(&sender.failure);
 }
@@ -218,8 +218,8 @@ int mutations_send_if(HbaseTable *table, const Check *check, Changes row)
     /* Only an empty value that is there is less than one zero byte. */
     bool empty = !check->absent && !check->value.len;
     Slice operand = empty ? SLICE("\0") : check->value;
-    Call call = {0};
-    Buffer *out = hbase_table_begin(table, &call, "checkAndMutate", CALL_ONCE);
+    Rpc rpc = {0};
+    Buffer *out = hbase_table_begin(table, &rpc, "checkAndMutate", RPC_ONCE);
     thrift_put_bytes(out, 2, check->row);
     thrift_put_bytes(out, 3, check->family);
     thrift_put_bytes(out, 4, check->qualifier);
@@ -228,10 +228,10 @@ int mutations_send_if(HbaseTable *table, const Check *check, Changes row)
     encode_row_mutations(table, row, 7, out);
 
     Decoder in;
-    int result = hbase_table_finish(table, &call, &in);
+    int result = hbase_table_finish(table, &rpc, &in);
     if (result == 0)
         result = thrift_byte(&in) != 0;
-    call_free(&call);
+    rpc_free(&rpc);
     return result;
 }
 
@@ -249,13 +249,13 @@ int mutations_delete_versions(HbaseTable *table, const Cell *cell, bool with_mar
     }
     if (!changes.count)
         return 0;
-    Call call = {0};
-    Buffer *out = hbase_table_begin(table, &call, "deleteSingle", CALL_WRITE);
+    Rpc rpc = {0};
+    Buffer *out = hbase_table_begin(table, &rpc, "deleteSingle", RPC_WRITE);
     thrift_begin_struct(out, 2);
     encode_delete(table, (Changes){changes.items, changes.count}, MUTATION_DELETE_CELL,
                   DELETE_VERSION, out);
-    int result = hbase_table_finish(table, &call, NULL);
-    call_free(&call);
+    int result = hbase_table_finish(table, &rpc, NULL);
+    rpc_free(&rpc);
     vector_free(&changes);
     return result;
 }

@@ -35,15 +35,15 @@ void pages_deinit(Pages *pages)
     buffer_free(&pages->last_key);
 }
 
-static void build_query(const Pages *pages, Query *query)
+static void build_query(const Pages *pages, RowQuery *query)
 {
     const Reading *reading = pages->reading;
     const Scan *scan = &reading->scan;
     bool filtered = !pages->plain && !scan->rows;
     if (filtered && scan->match)
         filters_add_match(&query->filters, scan->match);
-    query_add_columns(query, reading->tested.items, reading->tested.count);
-    query_add_columns(query, reading->columns.items, reading->columns.count);
+    row_query_add_columns(query, reading->tested.items, reading->tested.count);
+    row_query_add_columns(query, reading->columns.items, reading->columns.count);
 
     /* Conditions test the newest version, even if it is outside the scan's times. */
     bool has_times = reading->from || reading->to;
@@ -57,14 +57,14 @@ static void build_query(const Pages *pages, Query *query)
     }
     query->versions = all_times ? VERSIONS_ALL : scan->versions;
     if (reading->with_marks)
-        query_add_marks(query, reading->columns.items, reading->columns.count);
+        row_query_add_marks(query, reading->columns.items, reading->columns.count);
     for (size_t i = 0; filtered && i < scan->condition_count; i++)
         filters_add_condition(&query->filters, &scan->conditions[i], scan->reverse);
     /* HBase cannot both cut rows and test them. */
     query->cell_limit = filtered && scan->condition_count ? 0 : pages->cell_limit;
 }
 
-static int begin_lookups(Pages *pages, Lookup *lookup, const Query *query)
+static int begin_lookups(Pages *pages, Lookup *lookup, const RowQuery *query)
 {
     const Scan *scan = &pages->reading->scan;
     lookup_begin(lookup, pages->reading->table);
@@ -92,7 +92,7 @@ static void key_somewhat_before(Slice key, Buffer *before)
     buffer_append(before, slice_head(SLICE("\xff\xff\xff\xff"), KEY_MAX - key.len));
 }
 
-static void begin_scan(Pages *pages, Lookup *lookup, Query *query)
+static void begin_scan(Pages *pages, Lookup *lookup, RowQuery *query)
 {
     const Scan *scan = &pages->reading->scan;
     Slice last = buffer_slice(&pages->last_key);
@@ -124,7 +124,7 @@ static Lookup *next_page(Pages *pages)
 /* May find instead that the scan is finished. */
 static int request_page(Pages *pages)
 {
-    Query query = {0};
+    RowQuery query = {0};
     int result = 0;
     build_query(pages, &query);
     if (pages->reading->scan.rows) {
@@ -133,7 +133,7 @@ static int request_page(Pages *pages)
     } else {
         begin_scan(pages, next_page(pages), &query);
     }
-    query_free(&query);
+    row_query_free(&query);
     pages->requested = result == 0;
     return result;
 }
@@ -170,12 +170,12 @@ static void take_stock(Pages *pages, const Lookup *page)
 
     /* Two pages and their cells take about five times the bytes of one. */
     size_t share = cluster->store.budget.limit / 8 / cluster->scanners / 5;
-    size_t fitting = MIN(share, PAGE_BYTES) * count / page->call.reply.len;
+    size_t fitting = MIN(share, PAGE_BYTES) * count / page->rpc.reply.len;
     pages->size = (uint32_t)MAX(MIN(MIN(fitting, PAGE_MAX), count * PAGE_GROWTH), 1);
     if (scan->limit > pages->fetched)
         pages->size = (uint32_t)MIN(pages->size, scan->limit - pages->fetched);
 
-    size_t held = 2 * (page->call.reply.capacity + page->results.cells.capacity * sizeof(Cell));
+    size_t held = 2 * (page->rpc.reply.capacity + page->results.cells.capacity * sizeof(Cell));
     budget_charge(&cluster->store.budget, held);
     budget_refund(&cluster->store.budget, pages->charged);
     pages->charged = held;
@@ -190,7 +190,7 @@ static int read_ahead(Pages *pages)
         return 0;
     int result = request_page(pages);
     if (result == 0 && !pages->finished)
-        call_send(&next_page(pages)->call);
+        rpc_send(&next_page(pages)->rpc);
     return result;
 }
 

@@ -330,25 +330,25 @@ static void ask_about(const Plan *plan, Edits row, Lookup *lookup)
                                        mutation->kind == MUTATION_DELETE_FAMILY});
     }
     Slice key = row.items[0].mutation.cell.row;
-    Query query = {0};
+    RowQuery query = {0};
     if (needs.ahead) {
         query.from = plan->now;
-        query_add_columns(&query, columns.items, columns.count);
+        row_query_add_columns(&query, columns.items, columns.count);
         filters_add_no_values(&query.filters);
         lookup_add(lookup, key, &query);
-        query_free(&query);
+        row_query_free(&query);
     }
     if (needs.marks)
-        query_add_marks(&query, columns.items, columns.count);
+        row_query_add_marks(&query, columns.items, columns.count);
     for (size_t i = 0; i < row.count; i++) {
         if (may_miss_empty(plan, &row.items[i].mutation))
-            query_add_columns(&query, &(Column){.family = columns.items[i].family}, 1);
+            row_query_add_columns(&query, &(Column){.family = columns.items[i].family}, 1);
     }
     if (needs.marks || needs.empty) {
         filters_add_no_values(&query.filters);
         lookup_add(lookup, key, &query);
     }
-    query_free(&query);
+    row_query_free(&query);
     vector_free(&columns);
 }
 

@@ -27,7 +27,7 @@ enum {
 };
 enum { READ_TYPE_PREAD = 3 };
 
-static void add_column(Query *query, const Column *column)
+static void add_column(RowQuery *query, const Column *column)
 {
     thrift_put_bytes(&query->columns, 1, column->family);
     if (!column->whole_family)
@@ -37,7 +37,7 @@ static void add_column(Query *query, const Column *column)
 }
 
 /* In HBase a family overrides its columns only if it is named after them. */
-void query_add_columns(Query *query, const Column *columns, size_t count)
+void row_query_add_columns(RowQuery *query, const Column *columns, size_t count)
 {
     for (int whole = 0; whole <= 1; whole++) {
         for (size_t i = 0; i < count; i++) {
@@ -47,7 +47,7 @@ void query_add_columns(Query *query, const Column *columns, size_t count)
     }
 }
 
-void query_add_marks(Query *query, const Column *columns, size_t count)
+void row_query_add_marks(RowQuery *query, const Column *columns, size_t count)
 {
     Buffer qualifier = {0};
     bool whole = false;
@@ -60,14 +60,14 @@ void query_add_marks(Query *query, const Column *columns, size_t count)
     buffer_free(&qualifier);
 }
 
-void query_free(Query *query)
+void row_query_free(RowQuery *query)
 {
     buffer_free(&query->columns);
     filters_free(&query->filters);
-    *query = (Query){0};
+    *query = (RowQuery){0};
 }
 
-static void encode_columns(const Query *query, Buffer *out, uint8_t id)
+static void encode_columns(const RowQuery *query, Buffer *out, uint8_t id)
 {
     thrift_put_header(out, id, THRIFT_LIST);
     buffer_append_byte(out, THRIFT_STRUCT);
@@ -75,7 +75,8 @@ static void encode_columns(const Query *query, Buffer *out, uint8_t id)
     buffer_append(out, buffer_slice(&query->columns));
 }
 
-static void encode_versions(const Query *query, Buffer *out, uint8_t versions_id, uint8_t times_id)
+static void encode_versions(const RowQuery *query, Buffer *out, uint8_t versions_id,
+                            uint8_t times_id)
 {
     thrift_put_i32(out, versions_id, MIN(MAX(query->versions, 1), (uint32_t)INT32_MAX));
     if (query->from || query->to) {
@@ -89,13 +90,13 @@ static void encode_versions(const Query *query, Buffer *out, uint8_t versions_id
 void lookup_begin(Lookup *lookup, HbaseTable *table)
 {
     lookup->table = table;
-    Buffer *out = hbase_table_begin(table, &lookup->call, "getMultiple", CALL_READ);
+    Buffer *out = hbase_table_begin(table, &lookup->rpc, "getMultiple", RPC_READ);
     lookup->gets = thrift_begin_list(out, 2, THRIFT_STRUCT);
 }
 
-void lookup_add(Lookup *lookup, Slice row, const Query *query)
+void lookup_add(Lookup *lookup, Slice row, const RowQuery *query)
 {
-    Buffer *out = &lookup->call.request;
+    Buffer *out = &lookup->rpc.request;
     thrift_put_bytes(out, GET_ROW, row);
     encode_columns(query, out, GET_COLUMNS);
     encode_versions(query, out, GET_VERSIONS, GET_TIMES);
@@ -107,11 +108,12 @@ void lookup_add(Lookup *lookup, Slice row, const Query *query)
 }
 
 /* The gateway keeps nothing between pages, so a reader may pause, and any gateway may go on. */
-void lookup_begin_scan(Lookup *lookup, HbaseTable *table, const ScanPage *page, const Query *query)
+void lookup_begin_scan(Lookup *lookup, HbaseTable *table, const ScanPage *page,
+                       const RowQuery *query)
 {
     lookup->table = table;
     lookup->gets = (ThriftList){0};
-    Buffer *out = hbase_table_begin(table, &lookup->call, "getScannerResults", CALL_READ);
+    Buffer *out = hbase_table_begin(table, &lookup->rpc, "getScannerResults", RPC_READ);
     thrift_begin_struct(out, 2);
     thrift_put_bytes(out, SCAN_BEGIN, page->begin);
     thrift_put_bytes(out, SCAN_END, page->end);
@@ -131,7 +133,7 @@ void lookup_begin_scan(Lookup *lookup, HbaseTable *table, const ScanPage *page, 
 int lookup_finish(Lookup *lookup)
 {
     Decoder in;
-    int result = hbase_table_finish(lookup->table, &lookup->call, &in);
+    int result = hbase_table_finish(lookup->table, &lookup->rpc, &in);
     if (result == 0)
         result = results_decode(&lookup->results, &in);
     if (result == 0 && lookup->gets.out && lookup->gets.count != lookup->results.rows.count)
@@ -139,7 +141,7 @@ int lookup_finish(Lookup *lookup)
     return result;
 }
 
-int lookup_row(Lookup *lookup, HbaseTable *table, Slice row, const Query *query, Cells *cells)
+int lookup_row(Lookup *lookup, HbaseTable *table, Slice row, const RowQuery *query, Cells *cells)
 {
     lookup_begin(lookup, table);
     lookup_add(lookup, row, query);
@@ -150,6 +152,6 @@ int lookup_row(Lookup *lookup, HbaseTable *table, Slice row, const Query *query,
 
 void lookup_free(Lookup *lookup)
 {
-    call_free(&lookup->call);
+    rpc_free(&lookup->rpc);
     results_free(&lookup->results);
 }

@@ -1,6 +1,6 @@
 #include "engine/hbase/results.h"
 
-#include "engine/hbase/call.h"
+#include "engine/hbase/rpc.h"
 
 /* The fields of a TResult, then of a TColumnValue. */
 enum { RESULT_ROW = 1, RESULT_CELLS = 2, RESULT_STALE = 3, RESULT_PARTIAL = 4 };
@@ -100,7 +100,7 @@ int results_decode(Results *results, Decoder *in)
     results->rows.count = results->cells.count = 0;
     for (size_t left = thrift_list(in, THRIFT_STRUCT); left && !in->failed; left--)
         vector_push(&results->rows, decode_row(results, in));
-    return call_check_decoded(in);
+    return rpc_check_decoded(in);
 }
 
 void results_free(Results *results)

@@ -38,19 +38,19 @@ static void decode_names(Cluster *cluster, TableSpace space, Decoder *in, NameLi
 static int list_tables(Store *store, TableSpace space, NameList *names)
 {
     Cluster *cluster = cluster_of(store);
-    Call call = {0};
-    Buffer *out = call_begin(&call, &cluster->gateways, "getTableNamesByPattern", CALL_READ);
+    Rpc rpc = {0};
+    Buffer *out = rpc_begin(&rpc, &cluster->gateways, "getTableNamesByPattern", RPC_READ);
     thrift_put_bool(out, 2, false); /* no system tables */
     Decoder in;
-    int result = call_finish(&call, &in);
+    int result = rpc_finish(&rpc, &in);
     size_t before = names->count;
     if (result == 0) {
         decode_names(cluster, space, &in, names);
-        result = call_check_decoded(&in);
+        result = rpc_check_decoded(&in);
     }
     if (names->count > before)
         qsort(names->items + before, names->count - before, sizeof(char *), compare_names);
-    call_free(&call);
+    rpc_free(&rpc);
     return result;
 }
 
@@ -141,13 +141,13 @@ static int sync_store(Store *store)
 
 static int greet(Cluster *cluster)
 {
-    Call call = {0};
-    call_begin(&call, &cluster->gateways, "getThriftServerType", CALL_READ);
+    Rpc rpc = {0};
+    rpc_begin(&rpc, &cluster->gateways, "getThriftServerType", RPC_READ);
     Decoder in;
-    int result = call_finish(&call, &in);
+    int result = rpc_finish(&rpc, &in);
     if (result == 0 && thrift_word(&in) != THRIFT_SERVER_TWO)
         result = error_set(EPROTO, "that is HBase's older Thrift gateway");
-    call_free(&call);
+    rpc_free(&rpc);
     return result;
 }
 
@@ -217,7 +217,8 @@ int hbase_open(const HbaseOptions *options, Store **store)
 {
     Cluster *cluster = NEW(Cluster);
     cluster->store.ops = &store_ops;
-    cluster->store.traits = (StoreTraits){.read_only = options->read_only, .shared = true};
+    cluster->store.traits = (StoreTraits){
+        .read_only = options->read_only, .shared = true, .guards_foreign = !options->drop_foreign};
     cluster->store.budget.limit = options->memory;
     expiry_clock_init(&cluster->store.expiry, options->clock, 0);
     pthread_mutex_init(&cluster->lock, NULL);

@@ -12,18 +12,18 @@ static int no_such_table(const HbaseTable *table)
 
 static int fetch_descriptor(HbaseTable *table, Descriptor **descriptor)
 {
-    Call call = {0};
-    Buffer *out = call_begin(&call, &table->cluster->gateways, "getTableDescriptors", CALL_READ);
+    Rpc rpc = {0};
+    Buffer *out = rpc_begin(&rpc, &table->cluster->gateways, "getTableDescriptors", RPC_READ);
     ThriftList names = thrift_begin_list(out, 1, THRIFT_STRUCT);
     hbase_name_encode(&table->name, out);
     thrift_count(&names);
     Decoder in;
-    int result = call_finish(&call, &in);
+    int result = rpc_finish(&rpc, &in);
     if (result == 0 && thrift_list(&in, THRIFT_STRUCT))
         result = descriptor_decode(&in, descriptor);
     else if (result == 0)
-        result = in.failed ? call_check_decoded(&in) : no_such_table(table);
-    call_free(&call);
+        result = in.failed ? rpc_check_decoded(&in) : no_such_table(table);
+    rpc_free(&rpc);
     return result;
 }
 
@@ -80,17 +80,17 @@ int hbase_table_find_family(HbaseTable *table, Descriptor **descriptor, Slice na
     return 0;
 }
 
-Buffer *hbase_table_begin(HbaseTable *table, Call *call, const char *method, CallKind kind)
+Buffer *hbase_table_begin(HbaseTable *table, Rpc *rpc, const char *method, RpcKind kind)
 {
-    Buffer *out = call_begin(call, &table->cluster->gateways, method, kind);
+    Buffer *out = rpc_begin(rpc, &table->cluster->gateways, method, kind);
     thrift_put_bytes(out, 1, buffer_slice(&table->name.whole));
     return out;
 }
 
 /* Of a table that has gone, the gateway says only its name. */
-int hbase_table_finish(HbaseTable *table, Call *call, Decoder *value)
+int hbase_table_finish(HbaseTable *table, Rpc *rpc, Decoder *value)
 {
-    int result = call_finish(call, value);
+    int result = rpc_finish(rpc, value);
     if (result != -EIO || !strstr(error_message(), "HBase refused"))
         return result;
     Failure refusal = {0};

@@ -17,17 +17,17 @@ int wide_row_begin(WideRow *row, const Reading *reading, Slice key)
     if (!reading->tested.count)
         return 1;
 
-    Query query = {0};
+    RowQuery query = {0};
     Cells tested;
-    query_add_columns(&query, reading->tested.items, reading->tested.count);
+    row_query_add_columns(&query, reading->tested.items, reading->tested.count);
     int result = lookup_row(&row->cells, reading->table, key, &query, &tested);
-    query_free(&query);
+    row_query_free(&query);
     return result < 0 ? result : reading_test_conditions(reading, tested);
 }
 
-static Query versions_query(const Reading *reading)
+static RowQuery versions_query(const Reading *reading)
 {
-    return (Query){.versions = reading->scan.versions, .from = reading->from, .to = reading->to};
+    return (RowQuery){.versions = reading->scan.versions, .from = reading->from, .to = reading->to};
 }
 
 /* How many of the reading's columns, from the present one on, are in its family. */
@@ -44,13 +44,13 @@ static size_t family_span(const WideRow *row)
 static int fetch_piece(WideRow *row, Cells *cells)
 {
     const Reading *reading = row->reading;
-    Query query = versions_query(reading);
+    RowQuery query = versions_query(reading);
     query.cell_limit = row->size;
-    query_add_columns(&query, &reading->columns.items[row->column], family_span(row));
+    row_query_add_columns(&query, &reading->columns.items[row->column], family_span(row));
     if (row->resume.len)
         filters_add_qualifiers(&query.filters, buffer_slice(&row->resume), SLICE_EMPTY);
     int result = lookup_row(&row->cells, reading->table, row->key, &query, cells);
-    query_free(&query);
+    row_query_free(&query);
     return result;
 }
 
@@ -60,13 +60,13 @@ static int apply_marks(WideRow *row, Cells cells)
     Buffer last = {0};
     mark_qualifier(cells.items[0].family, cells.items[0].qualifier, &first);
     mark_qualifier(cells.items[0].family, cells.items[cells.count - 1].qualifier, &last);
-    Query query = versions_query(row->reading);
-    query_add_columns(&query, &(Column){MARKS_FAMILY, .whole_family = true}, 1);
+    RowQuery query = versions_query(row->reading);
+    row_query_add_columns(&query, &(Column){MARKS_FAMILY, .whole_family = true}, 1);
     filters_add_qualifiers(&query.filters, buffer_slice(&first), buffer_slice(&last));
     Cells marks;
     int result = lookup_row(&row->marks, row->reading->table, row->key, &query, &marks);
     marks_apply(marks, cells);
-    query_free(&query);
+    row_query_free(&query);
     buffer_free(&first);
     buffer_free(&last);
     return result;
@@ -77,7 +77,7 @@ static void cut_piece(WideRow *row, Cells *cells)
 {
     const Cell *last = &cells->items[cells->count - 1];
     size_t versions = cells_of_column(*cells, last->family, last->qualifier).count;
-    size_t fitting = PIECE_BYTES * cells->count / row->cells.call.reply.len;
+    size_t fitting = PIECE_BYTES * cells->count / row->cells.rpc.reply.len;
     row->size = (uint32_t)MAX(MIN(MIN(fitting, PIECE_MAX), cells->count * PIECE_GROWTH), 1);
     if (versions >= row->reading->scan.versions) {
         key_successor(last->qualifier, &row->resume);

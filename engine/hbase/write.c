@@ -63,15 +63,15 @@ typedef struct Present {
 static int read_present(const Plan *plan, const Check *check, Present *present)
 {
     Column column = {check->family, check->qualifier, false};
-    Query query = {0};
-    query_add_columns(&query, &column, 1);
+    RowQuery query = {0};
+    row_query_add_columns(&query, &column, 1);
     if (plan->with_marks)
-        query_add_marks(&query, &column, 1);
+        row_query_add_marks(&query, &column, 1);
     Cells cells;
     int result = lookup_row(&present->lookup, plan->table, check->row, &query, &cells);
     present->cell = cells_of_family(cells, check->family).items;
     present->mark = cells_of_family(cells, MARKS_FAMILY).items;
-    query_free(&query);
+    row_query_free(&query);
     return result;
 }
 

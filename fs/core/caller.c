@@ -85,6 +85,14 @@ void caller_cancel(Caller *caller)
     sem_post(&caller->wake);
 }
 
+pid_t caller_process(void)
+{
+    pid_t pid = caller_current()->pid;
+    char status[PROCESS_FILE_MAX];
+    const char *found = read_process_file(pid, "status", status) ? strstr(status, "\nTgid:") : NULL;
+    return found ? (pid_t)strtol(found + strlen("\nTgid:"), NULL, 10) : pid;
+}
+
 bool caller_is_dying(void)
 {
     pid_t pid = caller_current()->pid;

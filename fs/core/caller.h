@@ -29,6 +29,9 @@ void caller_interrupt(Caller *caller);
 /* From another thread: ends the request whatever the process wants. */
 void caller_cancel(Caller *caller);
 
+/* The id of the process, where `pid` is that of one of its threads. */
+pid_t caller_process(void);
+
 /* Whether the process is closing its files because a signal is killing it. */
 bool caller_is_dying(void);
 

@@ -38,7 +38,8 @@ static int apply(Table *table, const Cell *place, Update *update)
 
 typedef struct Increment {
     Update update;
-    bool takes_binary; /* other clients of a shared store keep counters as 8 bytes, big-endian */
+    bool takes_binary;  /* other clients of a shared store keep counters as 8 bytes, big-endian */
+    bool starts_binary; /* and in their own tables they expect no other kind */
     int64_t amount;
     int64_t count;
 } Increment;
@@ -60,6 +61,7 @@ static int plan_increment(Update *update, const Cell *current, bool found, Batch
         return error_set(ERANGE, "adding %" PRId64 " would overflow the 64-bit counter",
                          self->amount);
 
+    binary |= !found && self->starts_binary;
     char digits[INTEGER_TEXT_MAX];
     word = htobe64((uint64_t)self->count);
     Cell next = {current->row, current->family, current->qualifier, .time = TIME_AUTO};
@@ -70,8 +72,13 @@ static int plan_increment(Update *update, const Cell *current, bool found, Batch
 
 int cell_increment(Store *store, Table *table, const Cell *place, int64_t amount, int64_t *count)
 {
-    Increment increment = {{.plan = plan_increment}, store_traits(store).shared, amount, 0};
-    int result = apply(table, place, &increment.update);
+    Increment increment = {{.plan = plan_increment}, store_traits(store).shared, .amount = amount};
+    Schema schema = {0};
+    int result = increment.takes_binary ? table_schema(table, &schema) : 0;
+    increment.starts_binary = schema.foreign;
+    schema_free(&schema);
+    if (result >= 0)
+        result = apply(table, place, &increment.update);
     *count = increment.count;
     return result;
 }

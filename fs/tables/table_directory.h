@@ -10,6 +10,7 @@
 #include "fs/tables/browse/history.h"
 #include "fs/tables/browse/long_names.h"
 #include "fs/tables/browse/marks.h"
+#include "fs/tables/browse/sweepers.h"
 
 /* The last row that a view with limit= reaches, as of one state of the table. */
 typedef struct ViewEnd {
@@ -25,6 +26,7 @@ typedef struct TableDirectory {
     Marks marks;
     LongNames long_names;
     Histories histories;
+    Sweepers sweepers;
 
     pthread_mutex_t lock; /* for what follows; taken before a draft's own */
     GQueue drafts;        /* cells that are open for writing */

@@ -1,9 +1,9 @@
 /* A gateway's reply ends at the same place however it is cut, and no decoder reads past it. */
 #include "tests/fuzz/fuzz.h"
 
-#include "engine/hbase/call.h"
 #include "engine/hbase/descriptor.h"
 #include "engine/hbase/marks.h"
+#include "engine/hbase/rpc.h"
 
 static void walk_whole_and_in_pieces(Slice bytes)
 {

@@ -1,7 +1,7 @@
 /* What needs no server: the Thrift codec, tables' names, and addresses. */
-#include "engine/hbase/call.h"
 #include "engine/hbase/names.h"
 #include "engine/hbase/results.h"
+#include "engine/hbase/rpc.h"
 #include "tests/unit/unit.h"
 
 /* A reply to `get`: a list of one row, "r", in which f:q is "value" at time 5. */

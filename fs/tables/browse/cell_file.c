@@ -115,6 +115,8 @@ static int delete_cell(Table *table, const Cell *place)
 static int remove_cell(Node *file)
 {
     int result = key_node_check_changeable(file);
+    if (result >= 0)
+        result = sweepers_check_removal(file);
     if (result < 0)
         return result;
     TableDirectory *directory = table_directory_of(file);
@@ -177,7 +179,9 @@ const NodeOps cell_ops = {
 
 static int remove_version(Node *file)
 {
-    int result = read_stored(file, NULL, NULL);
+    int result = sweepers_check_removal(file);
+    if (result >= 0)
+        result = read_stored(file, NULL, NULL);
     if (result <= 0)
         return result < 0 ? result : node_absent();
     Cell place = place_of(file);

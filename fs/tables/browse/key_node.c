@@ -165,7 +165,8 @@ static int stat_directory(Node *node, Attributes *attributes)
 static int list_directory(Node *node, Listing **listing)
 {
     KeyPath path = key_node_path(node);
-    return key_listing_open(node, &path, listing);
+    int result = path.depth == AT_TOP ? sweepers_note_listing(node) : 0;
+    return result < 0 ? result : key_listing_open(node, &path, listing);
 }
 
 static int make_directory(Node *node, Slice name)

@@ -20,7 +20,8 @@
   <!-- A busy test machine can pause the process for longer than the default allows. -->
   <property><name>zookeeper.session.timeout.localHBaseCluster</name><value>300000</value></property>
 
-  <!-- Tests make and drop hundreds of tables: notice sooner that each is done. -->
+  <!-- Tests make and drop hundreds of tables: keep each small, and notice sooner that it is done. -->
+  <property><name>hbase.hregion.memstore.mslab.chunksize</name><value>262144</value></property>
   <property><name>hbase.procedure.remote.dispatcher.delay.msec</name><value>1</value></property>
   <property><name>hbase.assignment.dispatch.wait.msec</name><value>1</value></property>
   <property><name>hbase.client.pause</name><value>10</value></property>

@@ -1,4 +1,4 @@
-#include "engine/hbase/call.h"
+#include "engine/hbase/rpc.h"
 
 #include "engine/base/cancel.h"
 #include "engine/base/error.h"
@@ -13,69 +13,69 @@
 
 enum { ADMIN_TIMEOUTS = 12 };
 
-Buffer *call_begin(Call *call, Gateways *gateways, const char *method, CallKind kind)
+Buffer *rpc_begin(Rpc *rpc, Gateways *gateways, const char *method, RpcKind kind)
 {
-    call->gateways = gateways;
-    call->method = method;
-    call->kind = kind;
-    call->sealed = false;
-    call->request.len = 0;
-    thrift_put_word(&call->request, THRIFT_CALL);
-    thrift_put_item(&call->request, slice_of(method));
-    thrift_put_word(&call->request, 0);
-    return &call->request;
+    rpc->gateways = gateways;
+    rpc->method = method;
+    rpc->kind = kind;
+    rpc->sealed = false;
+    rpc->request.len = 0;
+    thrift_put_word(&rpc->request, THRIFT_CALL);
+    thrift_put_item(&rpc->request, slice_of(method));
+    thrift_put_word(&rpc->request, 0);
+    return &rpc->request;
 }
 
-static int64_t call_timeout(const Call *call)
+static int64_t rpc_timeout(const Rpc *rpc)
 {
-    int64_t timeout = call->gateways->timeout;
-    if (call->kind == CALL_ADMIN)
+    int64_t timeout = rpc->gateways->timeout;
+    if (rpc->kind == RPC_ADMIN)
         return timeout * ADMIN_TIMEOUTS;
-    return call->gateways->given_up ? MIN(timeout, GIVEN_UP_TIMEOUT) : timeout;
+    return rpc->gateways->given_up ? MIN(timeout, GIVEN_UP_TIMEOUT) : timeout;
 }
 
-static bool is_repeatable(const Call *call)
+static bool is_repeatable(const Rpc *rpc)
 {
-    return call->kind == CALL_READ || call->kind == CALL_WRITE;
+    return rpc->kind == RPC_READ || rpc->kind == RPC_WRITE;
 }
 
 /* A gateway that hangs must leave time to ask another. */
-static Patience attempt_patience(const Call *call, int64_t timeout)
+static Patience attempt_patience(const Rpc *rpc, int64_t timeout)
 {
-    bool shared = is_repeatable(call) && call->gateways->list.count > 1;
+    bool shared = is_repeatable(rpc) && rpc->gateways->list.count > 1;
     return (Patience){clock_steady(clock_system()) + timeout / (shared ? 3 : 1),
-                      call->kind == CALL_READ};
+                      rpc->kind == RPC_READ};
 }
 
-static void release(Call *call, int result)
+static void release(Rpc *rpc, int result)
 {
     bool abandoned = result == -EINTR || result == -EMSGSIZE;
     ConnectionFate failure = abandoned ? CONNECTION_ABANDONED : CONNECTION_FAILED;
-    gateways_release(call->gateways, call->connection, result < 0 ? failure : CONNECTION_ANSWERED);
-    call->in_flight = false;
+    gateways_release(rpc->gateways, rpc->connection, result < 0 ? failure : CONNECTION_ANSWERED);
+    rpc->in_flight = false;
 }
 
-static int send_request(Call *call, Patience patience)
+static int send_request(Rpc *rpc, Patience patience)
 {
-    if (!call->sealed)
-        thrift_end_struct(&call->request);
-    call->sealed = true;
-    int result = gateways_connect(call->gateways, patience, &call->connection);
+    if (!rpc->sealed)
+        thrift_end_struct(&rpc->request);
+    rpc->sealed = true;
+    int result = gateways_connect(rpc->gateways, patience, &rpc->connection);
     if (result == 0)
-        result = socket_send(call->connection.socket, buffer_slice(&call->request), patience);
+        result = socket_send(rpc->connection.socket, buffer_slice(&rpc->request), patience);
     if (result < 0) {
-        release(call, result);
+        release(rpc, result);
         return result;
     }
-    call->in_flight = true;
-    counter_add(&call->gateways->requests, 1);
-    counter_add(&call->gateways->bytes_sent, call->request.len);
+    rpc->in_flight = true;
+    counter_add(&rpc->gateways->requests, 1);
+    counter_add(&rpc->gateways->bytes_sent, rpc->request.len);
     return 0;
 }
 
-void call_send(Call *call)
+void rpc_send(Rpc *rpc)
 {
-    send_request(call, attempt_patience(call, MIN(call_timeout(call), GIVEN_UP_TIMEOUT)));
+    send_request(rpc, attempt_patience(rpc, MIN(rpc_timeout(rpc), GIVEN_UP_TIMEOUT)));
 }
 
 static int not_a_gateway(void)
@@ -83,15 +83,15 @@ static int not_a_gateway(void)
     return error_set(EPROTO, "the reply is not that of HBase's Thrift2 gateway");
 }
 
-static int receive_reply(Call *call, Patience patience)
+static int receive_reply(Rpc *rpc, Patience patience)
 {
-    Buffer *reply = &call->reply;
+    Buffer *reply = &rpc->reply;
     ThriftWalk walk = thrift_walk_message();
     ThriftProgress progress = THRIFT_INCOMPLETE;
     int result = 0;
     reply->len = 0;
     while (result == 0 && progress == THRIFT_INCOMPLETE) {
-        result = socket_receive(call->connection.socket, reply, patience);
+        result = socket_receive(rpc->connection.socket, reply, patience);
         if (result < 0)
             break;
         progress = thrift_walk(&walk, buffer_slice(reply));
@@ -100,16 +100,16 @@ static int receive_reply(Call *call, Patience patience)
         else if (reply->len > REPLY_MAX)
             result = error_set(EMSGSIZE, "a reply is past the limit of %zu MiB", REPLY_MAX / MIB);
     }
-    counter_add(&call->gateways->bytes_received, reply->len);
-    release(call, result);
+    counter_add(&rpc->gateways->bytes_received, reply->len);
+    release(rpc, result);
     return result;
 }
 
 /* Whether to try again after a failure that left nothing done, or nothing that may not be redone.
  */
-static bool may_retry(Call *call, int result, size_t attempts, int64_t deadline)
+static bool may_retry(Rpc *rpc, int result, size_t attempts, int64_t deadline)
 {
-    Gateways *gateways = call->gateways;
+    Gateways *gateways = rpc->gateways;
     if (result == -EINTR || result == -EMSGSIZE)
         return false;
     if (!gateways->answered_at) /* a wrong address is reported at once */
@@ -122,32 +122,32 @@ static bool may_retry(Call *call, int result, size_t attempts, int64_t deadline)
     return false;
 }
 
-static int exchange(Call *call)
+static int exchange(Rpc *rpc)
 {
-    int64_t timeout = call_timeout(call);
+    int64_t timeout = rpc_timeout(rpc);
     int64_t deadline = clock_steady(clock_system()) + timeout;
     for (size_t attempts = 1;; attempts++) {
-        Patience patience = attempt_patience(call, timeout);
-        if (attempts > call->gateways->list.count)
+        Patience patience = attempt_patience(rpc, timeout);
+        if (attempts > rpc->gateways->list.count)
             patience.deadline = MIN(patience.deadline, deadline + RETRY_PAUSE);
-        if (patience.cancellable && !call->in_flight && cancel_check() < 0)
+        if (patience.cancellable && !rpc->in_flight && cancel_check() < 0)
             return -EINTR;
-        int result = call->in_flight ? 0 : send_request(call, patience);
+        int result = rpc->in_flight ? 0 : send_request(rpc, patience);
         bool sent = result == 0;
         if (sent)
-            result = receive_reply(call, patience);
+            result = receive_reply(rpc, patience);
         if (result == 0)
             return 0;
 
-        bool in_doubt = sent && !is_repeatable(call);
-        if (in_doubt || !may_retry(call, result, attempts, deadline)) {
-            const Gateway *gateway = call->connection.gateway;
+        bool in_doubt = sent && !is_repeatable(rpc);
+        if (in_doubt || !may_retry(rpc, result, attempts, deadline)) {
+            const Gateway *gateway = rpc->connection.gateway;
             bool is_own_error = result == -EINTR || result == -EMSGSIZE || result == -ETIMEDOUT;
             return error_wrap(is_own_error ? result : -EIO, "%sthe HBase gateway %s:%u",
                               in_doubt ? "the change may or may not have been made: " : "",
                               gateway->host, gateway->port);
         }
-        counter_add(&call->gateways->retries, 1);
+        counter_add(&rpc->gateways->retries, 1);
     }
 }
 
@@ -200,24 +200,24 @@ int reply_open(Slice reply, const char *method, Decoder *value)
     }
     if (value)
         *value = in;
-    return call_check_decoded(&in);
+    return rpc_check_decoded(&in);
 }
 
-int call_finish(Call *call, Decoder *value)
+int rpc_finish(Rpc *rpc, Decoder *value)
 {
-    int result = exchange(call);
-    return result < 0 ? result : reply_open(buffer_slice(&call->reply), call->method, value);
+    int result = exchange(rpc);
+    return result < 0 ? result : reply_open(buffer_slice(&rpc->reply), rpc->method, value);
 }
 
-int call_check_decoded(const Decoder *value)
+int rpc_check_decoded(const Decoder *value)
 {
     return value->failed ? not_a_gateway() : 0;
 }
 
-void call_free(Call *call)
+void rpc_free(Rpc *rpc)
 {
-    if (call->in_flight)
-        release(call, -EINTR);
-    buffer_free(&call->request);
-    buffer_free(&call->reply);
+    if (rpc->in_flight)
+        release(rpc, -EINTR);
+    buffer_free(&rpc->request);
+    buffer_free(&rpc->reply);
 }

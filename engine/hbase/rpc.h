@@ -12,39 +12,39 @@
 /* A longer reply is -EMSGSIZE. */
 #define REPLY_MAX (128 * MIB)
 
-typedef enum CallKind {
-    CALL_READ,  /* may be repeated, and cancelled */
-    CALL_WRITE, /* may be repeated, since it names the times of its cells */
-    CALL_ONCE,  /* once sent, is never repeated; a lost reply is an error */
-    CALL_ADMIN, /* likewise, and is given longer */
-} CallKind;
+typedef enum RpcKind {
+    RPC_READ,  /* may be repeated, and cancelled */
+    RPC_WRITE, /* may be repeated, since it names the times of its cells */
+    RPC_ONCE,  /* once sent, is never repeated; a lost reply is an error */
+    RPC_ADMIN, /* likewise, and is given longer */
+} RpcKind;
 
-/* All zeroes is a call that is ready for call_begin(), as is one that has finished. */
-typedef struct Call {
+/* All zeroes is ready for rpc_begin(), as is one that has finished. */
+typedef struct Rpc {
     Gateways *gateways;
     const char *method;
-    CallKind kind;
+    RpcKind kind;
     Buffer request;
     Buffer reply;
     bool sealed;    /* the request is complete */
     bool in_flight; /* it has been sent on `connection` */
     Connection connection;
-} Call;
+} Rpc;
 
 /* Returns the buffer to which the caller appends the arguments, as fields. */
-Buffer *call_begin(Call *call, Gateways *gateways, const char *method, CallKind kind);
+Buffer *rpc_begin(Rpc *rpc, Gateways *gateways, const char *method, RpcKind kind);
 
-/* Sends a repeatable request now, so that other work can be done before call_finish(). */
-void call_send(Call *call);
+/* Sends a repeatable request now, so that other work can be done before rpc_finish(). */
+void rpc_send(Rpc *rpc);
 
 /* Waits for the reply. `value`, if not NULL, then reads what the method returned. */
-int call_finish(Call *call, Decoder *value);
+int rpc_finish(Rpc *rpc, Decoder *value);
 
 /* -EPROTO if the decoder met something that no gateway sends. */
-int call_check_decoded(const Decoder *value);
+int rpc_check_decoded(const Decoder *value);
 
 /* Abandons the request, if it is in flight. */
-void call_free(Call *call);
+void rpc_free(Rpc *rpc);
 
-/* What call_finish() makes of a whole reply: its value, or the error that it stands for. */
+/* What rpc_finish() makes of a whole reply: its value, or the error that it stands for. */
 int reply_open(Slice reply, const char *method, Decoder *value);
