@@ -74,17 +74,23 @@ static int check_own(const Admin *admin, const char *what)
 
 /* ---- Tables ---- */
 
+/* Appends a whole TColumnFamilyDescriptor. */
+static void encode_marks_family(Buffer *out)
+{
+    Family marks = {.options.versions = MARK_VERSIONS};
+    bytes_copy(marks.name, MARKS_FAMILY);
+    family_encode_new(&marks, out);
+    thrift_end_struct(out);
+}
+
 static int create_table(Cluster *cluster, const HbaseName *name, Rpc *rpc)
 {
     Buffer *out = begin(rpc, cluster, "createTable");
     thrift_begin_struct(out, 1);
     hbase_name_encode(name, out);
 
-    Family marks = {.options.versions = MARK_VERSIONS};
-    bytes_copy(marks.name, MARKS_FAMILY);
     ThriftList families = thrift_begin_list(out, 2, THRIFT_STRUCT);
-    family_encode_new(&marks, out);
-    thrift_end_struct(out);
+    encode_marks_family(out);
     thrift_count(&families);
 
     ThriftList attributes = thrift_begin_map(out, 3);
@@ -258,6 +264,17 @@ int admin_alter_family(Table *table, const Family *family)
     return admin_close(&admin, result);
 }
 
+/* HBase has no table without a family, so the last one leaves that of the marks in its place. */
+static int keep_a_family(Admin *admin)
+{
+    if (admin->descriptor->has_marks || admin->descriptor->schema.families.count > 1)
+        return 0;
+    Buffer *out = begin_on_table(admin, "addColumnFamily");
+    thrift_begin_struct(out, 2);
+    encode_marks_family(out);
+    return rpc_finish(&admin->rpc, NULL);
+}
+
 int admin_drop_family(Table *table, Slice name)
 {
     Admin admin;
@@ -266,8 +283,8 @@ int admin_drop_family(Table *table, Slice name)
         result = hbase_table_find_family(admin.table, &admin.descriptor, name, NULL);
     if (result == 0)
         result = check_may_lose_data(&admin);
-    if (result == 0 && admin.descriptor->schema.families.count == 1 && !admin.descriptor->has_marks)
-        result = error_set(ENOTSUP, "HBase cannot drop a table's last family; drop the table");
+    if (result == 0)
+        result = keep_a_family(&admin);
     if (result == 0) {
         thrift_put_bytes(begin_on_table(&admin, "deleteColumnFamily"), 2, name);
         result = rpc_finish(&admin.rpc, NULL);

@@ -27,7 +27,7 @@ their_table() {
     same "$(native scan t)" '\x00\xFF	f:\x09	a\x0Ab	3000' \
         "r1	f:name	\\xE5\\xBC\\xA0\\xE4\\xB8\\x89	$(ls "$T/versions/r1/f/name")" \
         'r2	g:q	new	2000' 'r2	g:q	old	1000'
-    contains "$(native describe t)" "NEW_VERSION_BEHAVIOR => 'true'"
+    contains "$(native describe t)" "'NEW_VERSION_BEHAVIOR' => 'true'"
 }
 
 @test "a value with no newline is plain to the Java client, and its mark goes with it" {
