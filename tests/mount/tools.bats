@@ -138,8 +138,8 @@ END
 @test "Ctrl-C ends a waiting read and a slow command, but a child's exit does not" {
     embedded_only "other clients' writes cannot be followed"
     run -124 timeout -s INT 0.2 cat "$T/follow=yes/scan.tsv"
-    # Each row takes this pattern some milliseconds, so the whole would take minutes.
-    seq -f $'aaaaaaaaaaaaaaaaaa%g\tf:q\tv' 50000 | cat >"$T/put.tsv"
+    # Each row takes this pattern so long that the whole would take many seconds.
+    seq -f $'aaaaaaaaaaaa%g\tf:q\tv' 300000 | cat >"$T/put.tsv"
     local slow='match=^(a|aa|a)+[^a0-9]'
     run -124 timeout -s INT 0.2 cat "$T/$slow/scan.tsv"
     run -124 timeout -s INT 0.2 ls "$T/$slow/rows"
