@@ -1,0 +1,166 @@
+/* The catalog itself, and its measurements. series.c has the series and their index. */
+#include "tsdb/catalog/catalog.h"
+
+#include "engine/base/references.h"
+
+#include <glib.h>
+
+Catalog *catalog_new(void)
+{
+    Catalog *catalog = NEW(Catalog);
+    catalog->references = 1;
+    catalog->seed = (uint64_t)g_random_int() << 32 | g_random_int();
+    return catalog;
+}
+
+Catalog *catalog_retain(Catalog *catalog)
+{
+    reference_take(&catalog->references);
+    return catalog;
+}
+
+static void measurement_free(Measurement *measurement)
+{
+    for (size_t i = 0; i < measurement->keys.count; i++)
+        vector_free(&measurement->keys.items[i]->labels);
+    vector_free(&measurement->keys);
+    id_set_free(&measurement->keys_by_name);
+    vector_free(&measurement->fields);
+    id_set_free(&measurement->fields_by_name);
+    vector_free(&measurement->field_order);
+    vector_free(&measurement->series);
+    vector_free(&measurement->extents);
+    seals_free(&measurement->seals);
+}
+
+void catalog_release(Catalog *catalog)
+{
+    if (!catalog || !reference_drop(&catalog->references))
+        return;
+    for (size_t i = 0; i < catalog->by_name.count; i++)
+        measurement_free(catalog->by_name.items[i]);
+    for (size_t i = 0; i < catalog->removed.count; i++)
+        measurement_free(catalog->removed.items[i]);
+    vector_free(&catalog->measurements);
+    vector_free(&catalog->by_name);
+    vector_free(&catalog->removed);
+
+    vector_free(&catalog->series);
+    vector_free(&catalog->free_series_ids);
+    id_set_free(&catalog->series_by_labels);
+    spellings_free(&catalog->spellings);
+
+    for (uint32_t id = 0; id < catalog->label_count; id++)
+        if (catalog_label(catalog, id)->capacity)
+            free(catalog_label(catalog, id)->many);
+    for (size_t i = 0; i < LABEL_PAGES; i++)
+        free(catalog->label_pages[i]);
+    id_set_free(&catalog->labels_by_value);
+    arena_free(&catalog->arena);
+    free(catalog);
+}
+
+size_t catalog_bytes(const Catalog *catalog)
+{
+    enum { MEASUREMENT_LISTS = 512 }; /* about what a small one allocates outside the arena */
+    return catalog->arena.bytes + catalog->index_bytes +
+           catalog->by_name.count * MEASUREMENT_LISTS +
+           catalog->series.count * (sizeof(Series *) + sizeof(uint32_t)) +
+           catalog->label_count * (sizeof(Label) + sizeof(uint32_t)) +
+           catalog->spellings.capacity * sizeof(Spelling) +
+           id_set_bytes(&catalog->series_by_labels) + id_set_bytes(&catalog->labels_by_value);
+}
+
+/* The first measurement whose name is not before `name`. */
+static size_t name_position(const Catalog *catalog, Slice name)
+{
+    size_t low = 0;
+    size_t high = catalog->by_name.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (slice_compare(catalog->by_name.items[middle]->name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+Measurement *catalog_find_measurement(const Catalog *catalog, Slice name)
+{
+    size_t position = name_position(catalog, name);
+    if (position == catalog->by_name.count)
+        return NULL;
+    Measurement *measurement = catalog->by_name.items[position];
+    return slice_equal(measurement->name, name) ? measurement : NULL;
+}
+
+static uint32_t free_measurement_id(const Catalog *catalog)
+{
+    size_t id = catalog->by_name.count < catalog->measurements.count ? 0 : catalog->by_name.count;
+    while (id < catalog->measurements.count && catalog->measurements.items[id])
+        id++;
+    return (uint32_t)id;
+}
+
+Measurement *catalog_add_measurement(Catalog *catalog, uint32_t id, Slice name)
+{
+    Measurement *measurement = ARENA_ARRAY(&catalog->arena, Measurement, 1);
+    *measurement = (Measurement){
+        .name = arena_copy(&catalog->arena, name),
+        .id = id == ANY_ID ? free_measurement_id(catalog) : id,
+        .unflushed = {{0, NO_TIME}, {0, NO_TIME}},
+    };
+    for (size_t slot = 0; slot < TIER_MAX; slot++)
+        measurement->complete_from[slot] = NO_START;
+
+    while (catalog->measurements.count <= measurement->id)
+        vector_push(&catalog->measurements, NULL);
+    catalog->measurements.items[measurement->id] = measurement;
+
+    size_t position = name_position(catalog, name);
+    vector_reserve(&catalog->by_name, catalog->by_name.count + 1);
+    Measurement **at = catalog->by_name.items + position;
+    memmove(at + 1, at, (catalog->by_name.count++ - position) * sizeof *at);
+    *at = measurement;
+    return measurement;
+}
+
+void catalog_remove_measurement(Catalog *catalog, Measurement *measurement)
+{
+    size_t position = name_position(catalog, measurement->name);
+    Measurement **at = catalog->by_name.items + position;
+    memmove(at, at + 1, (--catalog->by_name.count - position) * sizeof *at);
+    catalog->measurements.items[measurement->id] = NULL;
+    vector_push(&catalog->removed, measurement);
+}
+
+Field *measurement_find_field(const Measurement *measurement, Slice name)
+{
+    IdSearch search = id_set_search(&measurement->fields_by_name, hash_bytes(name));
+    while (id_search_next(&search))
+        if (search.id < measurement->fields.count &&
+            slice_equal(measurement->fields.items[search.id]->name, name))
+            return measurement->fields.items[search.id];
+    return NULL;
+}
+
+Field *catalog_add_field(Catalog *catalog, Measurement *measurement, Slice name, ValueType type)
+{
+    Field *field = ARENA_ARRAY(&catalog->arena, Field, 1);
+    *field = (Field){arena_copy(&catalog->arena, name), measurement->fields.count, type, 0};
+    vector_push(&measurement->fields, field);
+    measurement->name_bytes += name.len;
+    id_set_add(&measurement->fields_by_name, hash_bytes(name), field->id);
+    return field;
+}
+
+void measurement_truncate_fields(Measurement *measurement, size_t count)
+{
+    while (measurement->fields.count > count) {
+        const Field *field = measurement->fields.items[--measurement->fields.count];
+        measurement->string_bytes -= field->longest;
+        measurement->name_bytes -= field->name.len;
+    }
+    measurement->field_order.count = 0;
+}

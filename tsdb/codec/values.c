@@ -1,0 +1,242 @@
+/*
+ * Whole types are one column of integers.
+ *
+ * Floats start with a byte: their scale plus one, or 0 if what follows is a column of their bits.
+ * Otherwise it is a column of decimal digits, a varint count of the floats that are no decimals at
+ * that scale, and a column each of their positions and their bits.
+ *
+ * Strings are laid end to end, each after its 4-byte length. A varint gives the size of that, and
+ * a slice holds it: as it is if the sizes are equal, else as a zstd frame.
+ */
+#include "tsdb/codec/values.h"
+
+#include "engine/cell.h"
+#include "tsdb/codec/decimal.h"
+#include "tsdb/codec/integers.h"
+
+#include <pthread.h>
+#include <zstd.h>
+
+/* ---- Floats ---- */
+
+/* The scale of most of the values: one stray with many digits must not widen them all. */
+static int choose_scale(const Value *values, size_t count)
+{
+    enum { SAMPLES = 8, STRAY_DIGITS = 3 };
+    int widest = NO_SCALE;
+    int second = NO_SCALE;
+    size_t samples = MIN(count, SAMPLES);
+    size_t misses = 0;
+    for (size_t i = 0; i < samples; i++) {
+        int scale = decimal_scale(values[count * i / samples].real);
+        misses += scale == NO_SCALE;
+        second = MAX(second, MIN(widest, scale));
+        widest = MAX(widest, scale);
+    }
+    if (2 * misses > samples)
+        return NO_SCALE;
+    return second != NO_SCALE && widest > second + STRAY_DIGITS ? second : widest;
+}
+
+typedef struct Decimals {
+    int scale;
+    uint64_t *digits;
+    uint64_t *stray_positions;
+    uint64_t *stray_bits;
+    size_t strays;
+} Decimals;
+
+/* Returns the scale at which to try again, if a few more digits would take in a stray. */
+static int split_decimals(const Value *values, size_t count, int scale_limit, Decimals *decimals)
+{
+    int64_t digits = 0;
+    decimals->strays = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t own;
+        if (decimal_fits(values[i].real, decimals->scale, &own)) {
+            digits = own;
+        } else {
+            int scale = decimal_scale(values[i].real);
+            if (scale > decimals->scale && scale <= scale_limit)
+                return scale;
+            decimals->stray_positions[decimals->strays] = i;
+            decimals->stray_bits[decimals->strays++] = values[i].bits;
+        }
+        decimals->digits[i] = (uint64_t)digits;
+    }
+    return decimals->scale;
+}
+
+static bool find_decimals(const Value *values, size_t count, Arena *scratch, Decimals *decimals)
+{
+    int scale = choose_scale(values, count);
+    if (scale == NO_SCALE)
+        return false;
+    decimals->digits = ARENA_ARRAY(scratch, uint64_t, 3 * count);
+    decimals->stray_positions = decimals->digits + count;
+    decimals->stray_bits = decimals->digits + 2 * count;
+    int scale_limit = scale + 3;
+    do {
+        decimals->scale = scale;
+        scale = split_decimals(values, count, scale_limit, decimals);
+    } while (scale != decimals->scale);
+    return 2 * decimals->strays <= count;
+}
+
+static int encode_floats(Buffer *out, const Value *values, size_t count, Arena *scratch)
+{
+    Decimals decimals;
+    if (!find_decimals(values, count, scratch, &decimals)) {
+        encode_varint(out, 0);
+        integers_encode(out, &values->bits, count, scratch);
+        return NO_SCALE;
+    }
+    encode_varint(out, (uint64_t)decimals.scale + 1);
+    integers_encode(out, decimals.digits, count, scratch);
+    encode_varint(out, decimals.strays);
+    integers_encode(out, decimals.stray_positions, decimals.strays, scratch);
+    integers_encode(out, decimals.stray_bits, decimals.strays, scratch);
+    return decimals.strays ? NO_SCALE : decimals.scale;
+}
+
+static int decode_floats(Decoder *in, Value *values, size_t count, Arena *arena)
+{
+    uint64_t form = decode_varint(in);
+    integers_decode(in, &values->bits, count, arena);
+    if (!form)
+        return NO_SCALE;
+    uint64_t strays = decode_varint(in);
+    if (form > DECIMAL_SCALE_MAX + 1 || strays > count) {
+        decoder_fail(in);
+        return NO_SCALE;
+    }
+    int scale = (int)form - 1;
+    for (size_t i = 0; i < count; i++)
+        values[i].real = decimal_value(values[i].integer, scale);
+    if (!strays)
+        return scale;
+
+    uint64_t *positions = ARENA_ARRAY(arena, uint64_t, strays);
+    uint64_t *bits = ARENA_ARRAY(arena, uint64_t, strays);
+    integers_decode(in, positions, strays, arena);
+    integers_decode(in, bits, strays, arena);
+    for (size_t i = 0; i < strays; i++) {
+        if (positions[i] < count)
+            values[positions[i]].bits = bits[i];
+        else
+            decoder_fail(in);
+    }
+    return NO_SCALE;
+}
+
+/* ---- Strings ---- */
+
+/* Making a zstd context costs more than using it on a column, so each thread keeps its own. */
+typedef struct Contexts {
+    ZSTD_CCtx *compression;
+    ZSTD_DCtx *decompression;
+} Contexts;
+
+static pthread_key_t contexts_key;
+
+static void free_contexts(void *memory)
+{
+    Contexts *contexts = memory;
+    ZSTD_freeCCtx(contexts->compression);
+    ZSTD_freeDCtx(contexts->decompression);
+    free(contexts);
+}
+
+static void make_contexts_key(void)
+{
+    pthread_key_create(&contexts_key, free_contexts);
+}
+
+static Contexts *thread_contexts(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_contexts_key);
+    Contexts *contexts = pthread_getspecific(contexts_key);
+    if (contexts)
+        return contexts;
+    contexts = NEW(Contexts);
+    *contexts = (Contexts){ZSTD_createCCtx(), ZSTD_createDCtx()};
+    if (!contexts->compression || !contexts->decompression)
+        memory_exhausted(sizeof *contexts);
+    pthread_setspecific(contexts_key, contexts);
+    return contexts;
+}
+
+static void encode_strings(Buffer *out, const Value *values, size_t count, Arena *scratch)
+{
+    enum { WORTH_COMPRESSING = 48, LEVEL = 1 };
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += value_text_stored(values[i]).len;
+    char *plain = arena_alloc(scratch, size);
+    char *at = plain;
+    for (size_t i = 0; i < count; i++)
+        at = bytes_copy(at, value_text_stored(values[i]));
+
+    Slice stored = {plain, size};
+    if (size >= WORTH_COMPRESSING) {
+        char *packed = arena_alloc(scratch, size);
+        size_t len =
+            ZSTD_compressCCtx(thread_contexts()->compression, packed, size - 1, plain, size, LEVEL);
+        if (!ZSTD_isError(len))
+            stored = (Slice){packed, len};
+    }
+    encode_varint(out, size);
+    encode_slice(out, stored);
+}
+
+static void decode_strings(Decoder *in, Value *values, size_t count, Arena *arena)
+{
+    uint64_t size = decode_varint(in);
+    Slice stored = decode_slice(in);
+    if (size > VALUE_MAX) {
+        decoder_fail(in);
+        return;
+    }
+    char *plain = arena_alloc(arena, size);
+    if (stored.len == size) {
+        bytes_copy(plain, stored);
+    } else if (ZSTD_decompressDCtx(thread_contexts()->decompression, plain, size, stored.data,
+                                   stored.len) != size) {
+        decoder_fail(in);
+        return;
+    }
+    Decoder strings = decoder_of((Slice){plain, size});
+    for (size_t i = 0; i < count; i++) {
+        values[i].text = strings.at;
+        decode_bytes(&strings, decode32(&strings));
+    }
+    if (strings.failed)
+        decoder_fail(in);
+}
+
+/* ---- Any type ---- */
+
+int values_encode(Buffer *out, ValueType type, const Value *values, size_t count, Arena *scratch)
+{
+    if (type == TYPE_FLOAT)
+        return encode_floats(out, values, count, scratch);
+    if (type == TYPE_STRING) {
+        encode_strings(out, values, count, scratch);
+        return NO_SCALE;
+    }
+    integers_encode(out, &values->bits, count, scratch);
+    return 0;
+}
+
+int values_decode(Decoder *in, ValueType type, Value *values, size_t count, Arena *arena)
+{
+    if (type == TYPE_FLOAT)
+        return decode_floats(in, values, count, arena);
+    if (type == TYPE_STRING) {
+        decode_strings(in, values, count, arena);
+        return NO_SCALE;
+    }
+    integers_decode(in, &values->bits, count, arena);
+    return 0;
+}

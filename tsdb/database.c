@@ -1,0 +1,285 @@
+/* A database's life, what it holds, and its upkeep on demand. */
+#include "engine/base/error.h"
+#include "tsdb/catalog/select.h"
+#include "tsdb/storage/journal.h"
+#include "tsdb/storage/storage.h"
+
+int database_open(Tsdb *tsdb, Table *table, Database **database)
+{
+    Database *opened = NEW(Database);
+    *opened = (Database){.references = 1, .tsdb = tsdb, .store = tsdb->store, .table = table};
+    pthread_mutex_init(&opened->maintenance, NULL);
+    pthread_mutex_init(&opened->gate, NULL);
+    pthread_mutex_init(&opened->lock, NULL);
+    int result = database_load(opened);
+    if (result < 0)
+        database_release(opened);
+    else
+        *database = opened;
+    return result;
+}
+
+Database *database_retain(Database *database)
+{
+    reference_take(&database->references);
+    return database;
+}
+
+void database_release(Database *database)
+{
+    if (!database || !reference_drop(&database->references))
+        return;
+    head_clear(&database->heads[0], NULL);
+    head_clear(&database->heads[1], NULL);
+    catalog_release(database->catalog);
+    database->catalog = NULL;
+    database_account(database);
+    vector_free(&database->taps);
+    table_release(database->table);
+    pthread_mutex_destroy(&database->maintenance);
+    pthread_mutex_destroy(&database->gate);
+    pthread_mutex_destroy(&database->lock);
+    free(database);
+}
+
+/* The difference wraps where a charge falls, which comes to the same. */
+static void recharge(Budget *budget, atomic_size_t *total, size_t before, size_t now)
+{
+    budget_charge(budget, now - before);
+    atomic_fetch_add_explicit(total, now - before, memory_order_relaxed);
+}
+
+void database_account(Database *database)
+{
+    Budget *budget = store_budget(database->store);
+    size_t catalog = database->catalog ? catalog_bytes(database->catalog) : 0;
+    size_t heads = head_bytes(&database->heads[0]) + head_bytes(&database->heads[1]);
+    recharge(budget, &database->tsdb->catalog_bytes, database->catalog_charge, catalog);
+    recharge(budget, &database->tsdb->head_bytes, database->head_charge, heads);
+    database->catalog_charge = catalog;
+    atomic_store_explicit(&database->head_charge, heads, memory_order_relaxed);
+}
+
+int64_t database_now(Database *database)
+{
+    return time_multiply(store_expiry_time(database->store), NANOS_PER_MICRO);
+}
+
+bool database_is_dropped(const Database *database)
+{
+    return database->dropped;
+}
+
+int database_check_writable(Database *database)
+{
+    if (database->dropped)
+        return error_set(ENOENT, "the database has been dropped");
+    if (store_traits(database->store).read_only)
+        return error_set(EROFS, "the store is mounted read-only");
+    return 0;
+}
+
+int database_write(Database *database, Batch *batch)
+{
+    return table_write(database->table, batch);
+}
+
+int database_erase(Database *database, Slice family, KeyRange range)
+{
+    return table_erase(database->table, family, range);
+}
+
+int database_begin_maintenance(Database *database)
+{
+    pthread_mutex_lock(&database->maintenance);
+    int result = database_check_writable(database);
+    if (result < 0)
+        pthread_mutex_unlock(&database->maintenance);
+    return result;
+}
+
+void database_end_maintenance(Database *database)
+{
+    pthread_mutex_unlock(&database->maintenance);
+}
+
+/* ---- What it holds ---- */
+
+TimeRange measurement_range(const Measurement *measurement, const Tier *tier, TimeRange within)
+{
+    Shelf shelves[] = {SHELF_LIVE, shelf_of_points(tier->slot), shelf_of_spans(tier->slot)};
+    TimeRange range = NO_TIME;
+    for (size_t i = 0; i < COUNT_OF(shelves); i++)
+        range = range_hull(
+            range, extents_range(extents_within(&measurement->extents, shelves[i], within)));
+    for (size_t side = 0; side < COUNT_OF(measurement->unflushed); side++)
+        if (range_overlaps(measurement->unflushed[side].range, within))
+            range = range_hull(range, measurement->unflushed[side].range);
+    return range_overlaps(range, within) ? range_intersect(range, within) : NO_TIME;
+}
+
+static bool is_shown(const Settings *settings, const Measurement *measurement, Slice tier_name,
+                     int64_t now)
+{
+    for (size_t i = 0; i < settings->tier_count; i++) {
+        const Tier *tier = &settings->tiers[i];
+        TimeRange retained = {tier_horizon(tier, now), NO_END};
+        if ((!tier_name.len || slice_is(tier_name, tier->name)) &&
+            !range_is_empty(measurement_range(measurement, tier, retained)))
+            return true;
+    }
+    return false;
+}
+
+/* 1 or 0. */
+static int is_selected(const Catalog *catalog, const Measurement *measurement,
+                       const Selector *selector)
+{
+    for (size_t i = 0; i < selector->field_count; i++)
+        if (!measurement_find_field(measurement, selector->fields[i]))
+            return 0;
+    for (size_t i = 0; i < selector->filter_count; i++)
+        if (!measurement_find_key(measurement, selector->filters[i].key))
+            return 0;
+    SeriesList series = {0};
+    int result =
+        selector->filter_count ? select_series(catalog, measurement, selector, &series) : 1;
+    result = result == 0 ? series.count > 0 : result;
+    vector_free(&series);
+    return result;
+}
+
+int database_list(Database *database, Slice tier, const Selector *selector, NameList *names)
+{
+    int64_t now = database_now(database);
+    int result = 0;
+    pthread_mutex_lock(&database->lock);
+    for (size_t i = 0; result >= 0 && i < database->catalog->by_name.count; i++) {
+        const Measurement *measurement = database->catalog->by_name.items[i];
+        result = is_shown(&database->settings, measurement, tier, now);
+        if (result && selector)
+            result = is_selected(database->catalog, measurement, selector);
+        if (result > 0)
+            vector_push(names, memory_copy(measurement->name.data, measurement->name.len));
+    }
+    pthread_mutex_unlock(&database->lock);
+    return MIN(result, 0);
+}
+
+bool database_has_tag(Database *database, Slice key)
+{
+    bool found = false;
+    pthread_mutex_lock(&database->lock);
+    for (size_t i = 0; !found && i < database->catalog->by_name.count; i++)
+        found = measurement_find_key(database->catalog->by_name.items[i], key) != NULL;
+    pthread_mutex_unlock(&database->lock);
+    return found;
+}
+
+bool database_shows(Database *database, Slice tier, Slice measurement)
+{
+    int64_t now = database_now(database);
+    pthread_mutex_lock(&database->lock);
+    const Measurement *found = catalog_find_measurement(database->catalog, measurement);
+    bool shown = found && is_shown(&database->settings, found, tier, now);
+    pthread_mutex_unlock(&database->lock);
+    return shown;
+}
+
+/* For structures that start with their name. */
+static int compare_names(const void *a, const void *b)
+{
+    return slice_compare(*(const Slice *)a, *(const Slice *)b);
+}
+
+void measurement_describe(const Measurement *measurement, Description *description)
+{
+    *description = (Description){.series = measurement->series.count};
+    vector_reserve(&description->tags, measurement->keys.count);
+    vector_reserve(&description->fields, measurement->fields.count);
+    for (size_t i = 0; i < measurement->keys.count; i++) {
+        const TagKey *key = measurement->keys.items[i];
+        if (key->values)
+            vector_push(&description->tags,
+                        (TagDescription){arena_copy(&description->names, key->name), key->values});
+    }
+    for (size_t i = 0; i < measurement->fields.count; i++) {
+        const Field *field = measurement->fields.items[i];
+        vector_push(&description->fields,
+                    (FieldDescription){arena_copy(&description->names, field->name), field->type});
+    }
+    qsort(description->tags.items, description->tags.count, sizeof(TagDescription), compare_names);
+    qsort(description->fields.items, description->fields.count, sizeof(FieldDescription),
+          compare_names);
+}
+
+bool database_describe(Database *database, Slice measurement, Description *description)
+{
+    *description = (Description){0};
+    pthread_mutex_lock(&database->lock);
+    const Measurement *found = catalog_find_measurement(database->catalog, measurement);
+    if (found)
+        measurement_describe(found, description);
+    pthread_mutex_unlock(&database->lock);
+    return found != NULL;
+}
+
+void description_free(Description *description)
+{
+    vector_free(&description->tags);
+    vector_free(&description->fields);
+    arena_free(&description->names);
+}
+
+/* ---- Upkeep ---- */
+
+/* A store that cannot be told to flush or compact sees to it by itself. */
+static int unless_unsupported(int result)
+{
+    return result == -ENOTSUP ? 0 : result;
+}
+
+int database_flush(Database *database)
+{
+    int result = database_begin_maintenance(database);
+    if (result < 0)
+        return result;
+    result = storage_flush(database);
+    database_end_maintenance(database);
+    return result < 0 ? result : unless_unsupported(table_flush(database->table));
+}
+
+/* Joins every short chunk, and has the table drop what is deleted. Ends the maintenance. */
+static int finish_compaction(Database *database, int result)
+{
+    if (result >= 0)
+        result = storage_join(database, EFFORT_THOROUGH);
+    if (result >= 0) /* a crash can leave some */
+        result = journal_trim(database, 0, database->journal_start);
+    database_end_maintenance(database);
+    if (result >= 0)
+        result = unless_unsupported(table_flush(database->table));
+    return result < 0 ? result : unless_unsupported(table_compact(database->table, COMPACT_MAJOR));
+}
+
+int database_compact(Database *database)
+{
+    int result = database_begin_maintenance(database);
+    return result < 0 ? result : finish_compaction(database, storage_flush(database));
+}
+
+int database_expire(Database *database)
+{
+    int result = database_begin_maintenance(database);
+    if (result < 0)
+        return result;
+    result = storage_flush(database);
+    if (result == 0)
+        result = storage_expire(database, EFFORT_THOROUGH);
+    return finish_compaction(database, result);
+}
+
+int database_drop(Database *database)
+{
+    return tsdb_drop_database(database->tsdb, database);
+}

@@ -1,0 +1,141 @@
+/*
+ * A database from the inside.
+ *
+ * Its table has three families: `meta` (storage/meta.h), `journal` (storage/journal.h) and `chunks`
+ * (storage/shelf.h). A point is acknowledged once its row is in the journal. It is then in a head,
+ * until a flush has put it in a chunk on the live shelf and taken it out of the journal. Writing a
+ * point twice changes nothing, so a flush that is cut short can simply be done again, and a query
+ * may see a point in both places.
+ *
+ * Three locks, taken in this order:
+ *
+ *   maintenance   held by whatever changes chunks, extents or settings, for as long as that takes.
+ *                 Its holder may read those, and the head being flushed, without `lock`.
+ *   gate          held by an import from its first point to its commit, and by a command that
+ *                 needs no point to arrive while it works.
+ *   lock          guards all the rest, and is held across each write to the table, so that a
+ *                 snapshot taken under it agrees with the catalog.
+ */
+#pragma once
+
+#include "engine/base/references.h"
+#include "engine/table.h"
+#include "tsdb/ingest/head.h"
+#include "tsdb/tsdb.h"
+
+#include <pthread.h>
+
+/* Space is kept for this long after points are written or a retention is shortened. */
+#define GRACE NANOS_PER_HOUR
+
+/* Collects the rows of one measurement as they are written, for a query that follows. */
+typedef struct Tap Tap;
+struct Tap {
+    Slice measurement;
+    bool has_news;
+    bool keeps_rows;
+    Buffer rows;
+    size_t most; /* bytes; past that, `rows` is emptied and `overflowed` is set */
+    bool overflowed;
+    void (*wake)(Tap *tap); /* called under the lock; must not block */
+};
+
+struct Database {
+    atomic_size_t references;
+    Tsdb *tsdb;
+    Store *store;
+    Table *table;
+    atomic_bool dropped;
+
+    pthread_mutex_t maintenance;
+    pthread_mutex_t gate;
+    pthread_mutex_t lock;
+
+    /* What database_load() sets. */
+    Settings settings;
+    Catalog *catalog;
+    Head heads[2];
+    unsigned filling;       /* the head that takes new rows */
+    uint64_t journal_start; /* the journal's first cell that may not be in chunks */
+    uint64_t journal_end;
+
+    VECTOR(Tap *) taps;
+    uint64_t edits;        /* numbers each Editor */
+    size_t catalog_charge; /* on the budget */
+    atomic_size_t head_charge;
+};
+
+/* Figures for `stats`, over all databases. */
+typedef struct Figures {
+    Counter points_written;
+    Counter flushes;
+    Counter chunks_written;
+    Counter chunks_read;
+    Counter queries;
+} Figures;
+
+struct Tsdb {
+    Store *store;
+    Figures figures;
+    atomic_size_t catalog_bytes;
+    atomic_size_t head_bytes;
+
+    pthread_mutex_t lock; /* guards `databases`; no lock of one in that list is taken under it */
+    VECTOR(Database *) databases;
+
+    struct Worker *worker; /* NULL if stepped */
+};
+
+/* ---- tsdb.c ---- */
+
+/* How many bytes all the heads together should hold before one is flushed. */
+size_t tsdb_head_limit(Tsdb *tsdb);
+
+/* Before a write, with no lock held: has a head flushed if they are too big, and does it itself if
+ * the worker is not keeping up. */
+int tsdb_relieve(Tsdb *tsdb);
+
+/* Drops the database's table, and forgets it. */
+int tsdb_drop_database(Tsdb *tsdb, Database *database);
+
+/* ---- database.c ---- */
+
+/* Takes the table over, even if it fails. */
+int database_open(Tsdb *tsdb, Table *table, Database **database);
+
+/* The time by which retention is judged. */
+int64_t database_now(Database *database);
+
+/* Whatever changes a database asks this first. */
+int database_check_writable(Database *database);
+
+/* Every change to the table goes through these two. */
+int database_write(Database *database, Batch *batch);
+int database_erase(Database *database, Slice family, KeyRange range);
+
+/* Takes `maintenance` if the database can be changed; end with database_end_maintenance(). */
+int database_begin_maintenance(Database *database);
+void database_end_maintenance(Database *database);
+
+/* Under the lock: brings the budget up to date with the catalog and the heads. */
+void database_account(Database *database);
+
+/* The start of the oldest bucket that a tier shows. */
+int64_t tier_horizon(const Tier *tier, int64_t now);
+
+/* Refuses a name that is no tier's. */
+int settings_select_tier(const Settings *settings, Slice name, const Tier **tier);
+
+/* Under the lock: from the first to the last point that a tier could show, retention aside. */
+TimeRange measurement_range(const Measurement *measurement, const Tier *tier, TimeRange within);
+
+/* Under the lock: as database_describe(). */
+void measurement_describe(const Measurement *measurement, Description *description);
+
+/* ---- storage/load.c ---- */
+
+/*
+ * Replaces the settings, the catalog and the heads with what the table holds now. The caller holds
+ * `maintenance` and `gate`, or is the only user. On failure nothing has changed.
+ */
+int database_load(Database *database);

@@ -1,0 +1,233 @@
+/* An editor's batches and extents. cutting.c turns frames into chunks. */
+#include "tsdb/storage/editor.h"
+
+#include "tsdb/storage/meta.h"
+
+int editor_open(Editor *editor, Database *database)
+{
+    *editor = (Editor){.database = database, .number = ++database->edits};
+    return table_snapshot(database->table, &editor->snapshot);
+}
+
+int editor_open_reader(Editor *editor, Measurement *measurement, Shelf shelf, size_t series_to_read,
+                       ShelfReader *reader)
+{
+    *reader = (ShelfReader){.extents = &measurement->extents,
+                            .measurement = measurement->id,
+                            .shelf = shelf,
+                            .reads_most = series_to_read > 16};
+    return table_snapshot(editor->database->table, &reader->snapshot);
+}
+
+void editor_close_reader(ShelfReader *reader)
+{
+    shelf_close(reader);
+    snapshot_release(reader->snapshot);
+}
+
+/* ---- Extents ---- */
+
+static int compare_changes(const void *a, const void *b)
+{
+    const ExtentChange *left = a;
+    const ExtentChange *right = b;
+    if (left->measurement != right->measurement)
+        return left->measurement->id < right->measurement->id ? -1 : 1;
+    return left->shelf != right->shelf ? left->shelf - right->shelf
+                                       : left->partition - right->partition;
+}
+
+static void add_change(ExtentChanges *changes, ExtentChange change)
+{
+    ExtentChange *last = changes->count ? &changes->items[changes->count - 1] : NULL;
+    if (!last || compare_changes(last, &change) != 0) {
+        vector_push(changes, change);
+        return;
+    }
+    last->added = range_hull(last->added, change.added);
+    last->rows += change.rows;
+    last->bytes_removed += change.bytes_removed;
+}
+
+/* Leaves one change for each extent. */
+static void combine_changes(ExtentChanges *changes)
+{
+    size_t count = changes->count;
+    if (count > 1)
+        qsort(changes->items, count, sizeof *changes->items, compare_changes);
+    changes->count = 0;
+    for (size_t i = 0; i < count; i++)
+        add_change(changes, changes->items[i]);
+}
+
+static Extent changed_extent(const Editor *editor, const ExtentChange *change)
+{
+    Extent extent = extents_get(&change->measurement->extents, change->shelf, change->partition);
+    extent.rows += (uint64_t)change->rows;
+    if (range_is_empty(change->added))
+        return extent;
+    extent.range = range_hull(extent.range, change->added);
+    if (editor->written_at)
+        extent_note_arrival(&extent, (Arrival){change->added.from, editor->written_at});
+    if (!editor->joining) {
+        extent.loose_edits += extent.edit != editor->number;
+        extent.loose_from = MIN(extent.loose_from, change->added.from);
+        extent.edit = editor->number;
+    }
+    return extent;
+}
+
+int editor_update_extent(Editor *editor, Measurement *measurement, const Extent *extent)
+{
+    Database *database = editor->database;
+    Batch batch = {0};
+    int result = meta_put_extent(&batch, measurement, extent);
+    pthread_mutex_lock(&database->lock);
+    if (result == 0)
+        result = database_write(database, &batch);
+    if (result == 0)
+        extents_set(&measurement->extents, extent);
+    pthread_mutex_unlock(&database->lock);
+    batch_free(&batch);
+    return result;
+}
+
+/* ---- Chunks ---- */
+
+static ChunkKey key_at(Place place, TimeRange range)
+{
+    return chunk_key(place.shelf, place.measurement->id, place.series, range.to - 1);
+}
+
+int editor_put_chunk(Editor *editor, Place place, const Frame *frame, Times times)
+{
+    editor->cell.len = 0;
+    chunk_encode(&editor->cell, frame, times, &editor->scratch);
+    arena_reset(&editor->scratch);
+
+    TimeRange range = {times.items[0], times.items[times.count - 1] + 1};
+    ChunkKey key = key_at(place, range);
+    vector_push(&editor->put, key);
+    add_change(&editor->changes, (ExtentChange){place.measurement, place.shelf,
+                                                partition_of(range.from), range, times.count, 0});
+    counter_add(&editor->database->tsdb->figures.chunks_written, 1);
+    return batch_put(&editor->batch, &(Cell){.row = chunk_key_slice(&key),
+                                             .family = CHUNK_FAMILY,
+                                             .value = buffer_slice(&editor->cell),
+                                             .time = TIME_AUTO});
+}
+
+void editor_remove(Editor *editor, Place place, const Chunk *chunk)
+{
+    vector_push(&editor->removed, key_at(place, chunk->range));
+    add_change(&editor->changes,
+               (ExtentChange){place.measurement, place.shelf, partition_of(chunk->range.from),
+                              NO_TIME, -(int64_t)chunk->rows, chunk->bytes});
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(ChunkKey));
+}
+
+/* Deletes come after the puts that replace them: where a batch is atomic only by row, a crash
+ * then leaves points twice, which readers allow for, and not missing. */
+static int add_deletes(Editor *editor)
+{
+    ChunkKeys *put = &editor->put;
+    if (editor->removed.count && put->count > 1)
+        qsort(put->items, put->count, sizeof(ChunkKey), compare_keys);
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < editor->removed.count; i++) {
+        const ChunkKey *key = &editor->removed.items[i];
+        if (!put->count || !bsearch(key, put->items, put->count, sizeof *key, compare_keys))
+            result =
+                batch_delete_cell(&editor->batch, chunk_key_slice(key), CHUNK_FAMILY, SLICE_EMPTY);
+    }
+    put->count = editor->removed.count = 0;
+    return result;
+}
+
+/* ---- Committing ---- */
+
+static int write_batch(Editor *editor)
+{
+    Database *database = editor->database;
+    pthread_mutex_lock(&database->lock);
+    int result = database_write(database, &editor->batch);
+    for (size_t i = 0; result == 0 && i < editor->changes.count; i++) {
+        const ExtentChange *change = &editor->changes.items[i];
+        Extent extent = changed_extent(editor, change);
+        extents_set(&change->measurement->extents, &extent);
+        if (change->bytes_removed)
+            add_change(&editor->shrunk, *change);
+    }
+    pthread_mutex_unlock(&database->lock);
+    batch_clear(&editor->batch);
+    editor->changes.count = 0;
+    return result;
+}
+
+int editor_commit(Editor *editor)
+{
+    int result = add_deletes(editor);
+    if (result < 0 || !editor->batch.count)
+        return result;
+    combine_changes(&editor->changes);
+    for (size_t i = 0; result == 0 && i < editor->changes.count; i++) {
+        Extent extent = changed_extent(editor, &editor->changes.items[i]);
+        result = meta_put_extent(&editor->batch, editor->changes.items[i].measurement, &extent);
+    }
+    if (result == 0)
+        result = write_batch(editor);
+    snapshot_release(editor->snapshot);
+    editor->snapshot = NULL;
+    return result < 0 ? result : table_snapshot(editor->database->table, &editor->snapshot);
+}
+
+int editor_checkpoint(Editor *editor)
+{
+    size_t batch_bytes = MIN(256 * KIB, store_budget(editor->database->store)->limit / 64);
+    int result = add_deletes(editor);
+    return result < 0 || editor->batch.records.len < batch_bytes ? result : editor_commit(editor);
+}
+
+/* Deleted chunks hold their space until a compaction reaches them, and none will in a partition
+ * that takes no more writes. So an extent that has been emptied is erased as well. */
+static int erase_emptied(Editor *editor)
+{
+    enum { WORTH_A_FLUSH = 64 << 10 };
+    combine_changes(&editor->shrunk);
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < editor->shrunk.count; i++) {
+        const ExtentChange *change = &editor->shrunk.items[i];
+        if (change->bytes_removed < WORTH_A_FLUSH ||
+            extents_get(&change->measurement->extents, change->shelf, change->partition).rows)
+            continue;
+        int64_t time = partition_range(change->partition).to - 1;
+        ChunkKey start = chunk_key(change->shelf, change->measurement->id, 0, time);
+        ChunkKey stop = chunk_key(change->shelf, change->measurement->id + 1, 0, time);
+        result = database_erase(
+            editor->database, CHUNK_FAMILY,
+            (KeyRange){{start.bytes, MEASUREMENT_KEY_SIZE}, {stop.bytes, MEASUREMENT_KEY_SIZE}});
+    }
+    return result;
+}
+
+int editor_finish(Editor *editor, int result)
+{
+    if (result >= 0)
+        result = editor_commit(editor);
+    snapshot_release(editor->snapshot);
+    if (result >= 0)
+        result = erase_emptied(editor);
+    batch_free(&editor->batch);
+    vector_free(&editor->put);
+    vector_free(&editor->removed);
+    vector_free(&editor->changes);
+    vector_free(&editor->shrunk);
+    arena_free(&editor->scratch);
+    arena_free(&editor->frames);
+    buffer_free(&editor->cell);
+    return result;
+}

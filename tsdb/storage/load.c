@@ -1,0 +1,111 @@
+/* Reading a database's state from its table, and preparing a table that is new. */
+#include "engine/base/error.h"
+#include "tsdb/state.h"
+#include "tsdb/storage/journal.h"
+#include "tsdb/storage/meta.h"
+#include "tsdb/storage/shelf.h"
+
+static const Settings DEFAULT_SETTINGS = {
+    .tiers = {{RAW_TIER, 1, KEEP_FOREVER, NO_START, 0},
+              {"1m", 60 * NANOS_PER_SECOND, KEEP_FOREVER, NO_START, 1},
+              {"1h", NANOS_PER_HOUR, KEEP_FOREVER, NO_START, 2}},
+    .tier_count = 3,
+    .max_series = MAX_SERIES_DEFAULT,
+};
+
+/*
+ * Declares the families that are missing, as they are in a new table or after a crash while one was
+ * made. 1 if they are all there now; 0 if not, because the store is read-only.
+ */
+static int prepare_table(Database *database)
+{
+    const struct {
+        Slice name;
+        FamilyOptions options;
+    } families[] = {
+        {CHUNK_FAMILY, {1, .compression = COMPRESSION_NONE, .partition_bytes = PARTITION_KEY_SIZE}},
+        {JOURNAL_FAMILY, {1, .compression = COMPRESSION_NONE}},
+        {META_FAMILY, {1, .compression = COMPRESSION_DEFAULT}},
+    };
+    Schema schema = {0};
+    int result = table_schema(database->table, &schema);
+    bool whole = true;
+    for (size_t i = 0; result == 0 && i < COUNT_OF(families); i++) {
+        if (schema_find_family(&schema, families[i].name))
+            continue;
+        if (store_traits(database->store).read_only)
+            whole = false;
+        else
+            result = table_add_family(database->table, families[i].name, &families[i].options);
+    }
+    schema_free(&schema);
+    return result < 0 ? result : whole;
+}
+
+static int read_meta(Snapshot *snapshot, Meta *meta)
+{
+    Column column = {.family = META_FAMILY, .whole_family = true};
+    Scanner *scanner = NULL;
+    int result = snapshot_scan(snapshot, &(Scan){.columns = &column, .column_count = 1}, &scanner);
+    Cell cell;
+    while (result == 0 && (result = scanner_next(scanner, &cell)) > 0)
+        result = meta_read(meta, cell.row, cell.value);
+    scanner_close(scanner);
+    return result;
+}
+
+/* Stamps a new table with the version of its format. */
+static int write_first_settings(Database *database, const Meta *meta)
+{
+    Batch batch = {0};
+    int result = meta_put_settings(&batch, &meta->settings, meta->journal_start);
+    if (result == 0)
+        result = database_write(database, &batch);
+    batch_free(&batch);
+    return result;
+}
+
+static int read_table(Database *database, Meta *meta, Head *head)
+{
+    Snapshot *snapshot = NULL;
+    int result = table_snapshot(database->table, &snapshot);
+    if (result == 0)
+        result = read_meta(snapshot, meta);
+    if (result == 0)
+        result = journal_replay(snapshot, meta->journal_start, meta->catalog, head,
+                                database_now(database));
+    snapshot_release(snapshot);
+    if (result == 0 && !meta->has_settings && !store_traits(database->store).read_only)
+        result = write_first_settings(database, meta);
+    return result;
+}
+
+int database_load(Database *database)
+{
+    Meta meta = {.settings = DEFAULT_SETTINGS, .catalog = catalog_new()};
+    Head head = {.side = 0};
+    int result = prepare_table(database);
+    if (result > 0)
+        result = read_table(database, &meta, &head);
+    if (result < 0) {
+        head_clear(&head, NULL);
+        catalog_release(meta.catalog);
+        return error_wrap(result, "database %s", QUOTE(slice_of(table_name(database->table))));
+    }
+
+    pthread_mutex_lock(&database->lock);
+    Catalog *old = database->catalog;
+    head_clear(&database->heads[0], NULL);
+    head_clear(&database->heads[1], NULL);
+    database->settings = meta.settings;
+    database->catalog = meta.catalog;
+    database->heads[0] = head;
+    database->heads[1] = (Head){.side = 1};
+    database->filling = 0;
+    database->journal_start = meta.journal_start;
+    database->journal_end = head.journal_end;
+    database_account(database);
+    pthread_mutex_unlock(&database->lock);
+    catalog_release(old);
+    return 0;
+}

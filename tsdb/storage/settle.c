@@ -1,0 +1,242 @@
+/*
+ * Settling: taking points off the live shelf while tiers still need them.
+ *
+ * Their time is sealed first. Then each series' points move in the same batch that removes them, so
+ * at every moment, and after any crash, a tier has each point exactly once: live, or in its own
+ * copy.
+ */
+#include "tsdb/codec/values.h"
+#include "tsdb/rollup/span.h"
+#include "tsdb/storage/storage.h"
+
+typedef struct Settler {
+    Editor editor;
+    const Settlement *settlement;
+    SeriesList all;
+    const SeriesList *series;
+    RangeList buckets; /* that hold points */
+    FrameBuilder points;
+    Arena arena;
+    Buffer trial;
+} Settler;
+
+/* ---- Sealing ---- */
+
+static int note_buckets(Settler *settler, const Chunk *chunk)
+{
+    int64_t width = settler->settlement->width;
+    TimeRange range = settler->settlement->range;
+    Times times = {&chunk->range.from, 1};
+    int result = 0;
+    if (!range_covers(range, chunk->range) ||
+        time_ceil(chunk->range.from + 1, width) < chunk->range.to)
+        result = chunk_times(chunk, &settler->arena, &times);
+    int64_t noted = range.from;
+    for (size_t i = 0; result == 0 && i < times.count && times.items[i] < range.to; i++) {
+        if (times.items[i] < noted)
+            continue;
+        noted = time_ceil(times.items[i] + 1, width);
+        TimeRange bucket = {time_floor(times.items[i], width), noted};
+        if (settler->settlement->seals_gaps && settler->buckets.count)
+            settler->buckets.items[0] = range_hull(settler->buckets.items[0], bucket);
+        else
+            range_list_add(&settler->buckets, bucket);
+    }
+    arena_reset(&settler->arena);
+    return result;
+}
+
+static int find_buckets(Settler *settler)
+{
+    const Settlement *settlement = settler->settlement;
+    settler->all.count = 0;
+    if (!settlement->series)
+        storage_list_series(settler->editor.database, settlement->measurement, &settler->all);
+    ShelfReader reader;
+    int result = editor_open_reader(&settler->editor, settlement->measurement, SHELF_LIVE,
+                                    settler->series->count, &reader);
+    for (size_t i = 0; result == 0 && i < settler->series->count; i++) {
+        Chunk chunk;
+        shelf_seek(&reader, settler->series->items[i]->id, settlement->range);
+        while (result == 0 && (result = shelf_next(&reader, &chunk)) > 0)
+            result = note_buckets(settler, &chunk);
+    }
+    editor_close_reader(&reader);
+    return result;
+}
+
+static void add_seal(const Settlement *settlement, TimeRange range)
+{
+    if (settlement->seals_gaps && settlement->range.from != NO_START)
+        range.from = settlement->range.from;
+    if (settlement->seals_gaps && settlement->range.to != NO_END)
+        range.to = settlement->range.to;
+    Seals *seals = &settlement->measurement->seals;
+    if (!settlement->series) {
+        range_list_add(&seals->whole, range);
+        return;
+    }
+    IdList ids = {0};
+    for (size_t i = 0; i < settlement->series->count; i++)
+        vector_push(&ids, settlement->series->items[i]->id);
+    seals_add_partial(seals, range, &ids);
+}
+
+static int add_seals(Settler *settler)
+{
+    Database *database = settler->editor.database;
+    pthread_mutex_lock(&database->lock);
+    for (size_t i = 0; i < settler->buckets.count; i++)
+        add_seal(settler->settlement, settler->buckets.items[i]);
+    int result = storage_save_measurement(database, settler->settlement->measurement);
+    pthread_mutex_unlock(&database->lock);
+    return result;
+}
+
+/* Writers are held off only to check that none got in while the buckets were found. 1 if sealed. */
+static int seal(Settler *settler)
+{
+    Database *database = settler->editor.database;
+    const Settlement *settlement = settler->settlement;
+    int result = find_buckets(settler);
+    if (result < 0)
+        return result;
+    pthread_mutex_lock(&database->gate);
+    bool overtaken = storage_has_unflushed(database, settlement->measurement, settlement->range);
+    bool gives_up = overtaken && settlement->spares_new;
+    if (overtaken && !gives_up) {
+        result = storage_flush(database);
+        if (result == 0)
+            result = find_buckets(settler);
+    }
+    if (result == 0 && !gives_up)
+        result = add_seals(settler);
+    pthread_mutex_unlock(&database->gate);
+    return result < 0 ? result : !gives_up;
+}
+
+/* ---- Moving ---- */
+
+/* Makes a track's spans, if they are smaller than its points. They seldom are below this many
+ * points a bucket, and zstd will take about a third off them. */
+static bool prefers_spans(Settler *settler, const Track *track, int64_t width, Track *spans)
+{
+    enum { FEW_POINTS = 8 };
+    size_t buckets = 0;
+    for (size_t i = 0; i < track->count; buckets++)
+        i +=
+            times_before(track->times + i, track->count - i, time_ceil(track->times[i] + 1, width));
+    if (track->count <= FEW_POINTS * buckets)
+        return false;
+    Track copy = *track;
+    Frame finite = frame_finite(&(Frame){&copy, 1}, &settler->arena);
+    if (!finite.count)
+        return false;
+    size_t span_bytes = spans_of_track(&finite.tracks[0], width, &settler->arena, spans);
+    settler->trial.len = 0;
+    for (size_t i = 0; i < track->count && settler->trial.len < span_bytes; i += CHUNK_ROWS_MAX)
+        values_encode(&settler->trial, track->type, track->values + i,
+                      MIN(track->count - i, CHUNK_ROWS_MAX), &settler->arena);
+    return span_bytes / 3 * 2 < settler->trial.len;
+}
+
+static int give_to_keeper(Settler *settler, const Keeper *keeper, Place place, const Frame *frame)
+{
+    Arena *arena = &settler->arena;
+    Frame kept = frame_slice(frame, (TimeRange){keeper->from, NO_END}, arena);
+    Frame points = {ARENA_ARRAY(arena, Track, kept.count), 0};
+    Frame spans = {ARENA_ARRAY(arena, Track, kept.count), 0};
+    for (size_t i = 0; i < kept.count; i++) {
+        if (prefers_spans(settler, &kept.tracks[i], keeper->tier->width,
+                          &spans.tracks[spans.count]))
+            spans.count++;
+        else
+            points.tracks[points.count++] = kept.tracks[i];
+    }
+    place.shelf = shelf_of_points(keeper->tier->slot);
+    int result = editor_insert(&settler->editor, place, &points);
+    place.shelf = shelf_of_spans(keeper->tier->slot);
+    if (result == 0)
+        result = editor_insert(&settler->editor, place, &spans);
+    arena_reset(arena);
+    return result;
+}
+
+static int give_to_keepers(Settler *settler, Place place)
+{
+    const Settlement *settlement = settler->settlement;
+    Frame frame = frame_builder_frame(&settler->points);
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < settlement->keeper_count; i++)
+        result = give_to_keeper(settler, &settlement->keepers[i], place, &frame);
+    frame_builder_clear(&settler->points);
+    return result;
+}
+
+/* `rest` is the part of the range that no chunk has yet been taken from. */
+static int take_chunk(Settler *settler, const Trim *trim, Place place, const Chunk *chunk,
+                      TimeRange rest)
+{
+    Frame frame;
+    int result = chunk_decode(chunk, NULL, &settler->arena, &frame);
+    if (result == 0) {
+        Frame inside = frame_slice(&frame, rest, &settler->arena);
+        frame_builder_append(&settler->points, &inside);
+        result = trim_chunk(&settler->editor, trim, place, chunk, &settler->arena);
+    }
+    arena_reset(&settler->arena);
+    return result;
+}
+
+static int move_series(Settler *settler, const Trim *trim, ShelfReader *reader, uint32_t series)
+{
+    size_t most = MIN(4 * MIB, store_budget(settler->editor.database->store)->limit / 32);
+    Place place = {trim->measurement, series, SHELF_LIVE};
+    TimeRange rest = trim->range;
+    Chunk chunk;
+    int result = 0;
+    shelf_seek(reader, series, rest);
+    while (result == 0 && (result = shelf_next(reader, &chunk)) > 0) {
+        result = take_chunk(settler, trim, place, &chunk, rest);
+        rest.from = chunk.range.to;
+        if (result == 0 && settler->points.bytes > most) {
+            result = give_to_keepers(settler, place);
+            if (result == 0)
+                result = editor_commit(&settler->editor);
+        }
+    }
+    if (result == 0)
+        result = give_to_keepers(settler, place);
+    return result < 0 ? result : editor_checkpoint(&settler->editor);
+}
+
+static int move_points(Settler *settler, const Trim *trim)
+{
+    ShelfReader reader;
+    int result = editor_open_reader(&settler->editor, trim->measurement, SHELF_LIVE,
+                                    settler->series->count, &reader);
+    for (size_t i = 0; result == 0 && i < settler->series->count; i++)
+        result = move_series(settler, trim, &reader, settler->series->items[i]->id);
+    editor_close_reader(&reader);
+    return result < 0 ? result : trim_extents(&settler->editor, trim);
+}
+
+int storage_settle(Database *database, const Settlement *settlement)
+{
+    Trim trim = {settlement->measurement, SHELF_LIVE, settlement->series, NULL, settlement->range};
+    if (!settlement->keeper_count)
+        return storage_trim(database, &trim);
+    Settler settler = {.settlement = settlement};
+    settler.series = settlement->series ? settlement->series : &settler.all;
+    int result = editor_open(&settler.editor, database);
+    if (result == 0)
+        result = seal(&settler);
+    if (result > 0)
+        result = move_points(&settler, &trim);
+    vector_free(&settler.all);
+    vector_free(&settler.buckets);
+    frame_builder_free(&settler.points);
+    arena_free(&settler.arena);
+    buffer_free(&settler.trial);
+    return editor_finish(&settler.editor, result);
+}

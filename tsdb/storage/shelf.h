@@ -1,0 +1,69 @@
+/*
+ * The `chunks` family, and reading it. A chunk's key is
+ *
+ *    0  shelf and partition   3 bytes; see catalog/extents.h
+ *    3  measurement           4
+ *    7  series                4
+ *   11  its last time         8
+ *
+ * The chunks of one series on one shelf never overlap or cross a partition, so the first key at or
+ * after a time is the first chunk that matters to it.
+ */
+#pragma once
+
+#include "engine/table.h"
+#include "tsdb/codec/chunk.h"
+#include "tsdb/storage/keys.h"
+
+#define CHUNK_FAMILY SLICE("chunks")
+
+enum {
+    MEASUREMENT_KEY_SIZE = PARTITION_KEY_SIZE + 4,
+    SERIES_KEY_SIZE = MEASUREMENT_KEY_SIZE + 4,
+    CHUNK_KEY_SIZE = SERIES_KEY_SIZE + 8,
+};
+
+typedef struct ChunkKey {
+    char bytes[CHUNK_KEY_SIZE];
+} ChunkKey;
+
+ChunkKey chunk_key(Shelf shelf, uint32_t measurement, uint32_t series, int64_t time);
+
+static inline Slice chunk_key_slice(const ChunkKey *key)
+{
+    return (Slice){key->bytes, CHUNK_KEY_SIZE};
+}
+
+/* Reads one measurement's chunks on one shelf, a series at a time. Set the first five fields and
+ * zero the rest. It is fastest when the series are asked for by ascending id. */
+typedef struct ShelfReader {
+    Snapshot *snapshot;
+    const ExtentList *extents; /* may change between calls */
+    uint32_t measurement;
+    Shelf shelf;
+    bool reads_most; /* of the series, so one scan should run on from each to the next */
+
+    uint32_t series;
+    TimeRange range; /* what is left to read */
+
+    Scanner *scanner;
+    Column column;
+    ChunkKey start; /* the scan's bounds */
+    ChunkKey stop;
+    ChunkKey passed; /* the scanner is at the first cell from here on... */
+    bool at_end;     /* ...or there is none */
+    Cell cell;
+    unsigned steps_to_skip;
+} ShelfReader;
+
+/* Starts on the chunks of `series` that overlap `range`. */
+static inline void shelf_seek(ShelfReader *reader, uint32_t series, TimeRange range)
+{
+    reader->series = series;
+    reader->range = range;
+}
+
+/* 1 and a chunk that is valid until the next call, or 0 at the end. */
+int shelf_next(ShelfReader *reader, Chunk *chunk);
+
+void shelf_close(ShelfReader *reader);
