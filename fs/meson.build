@@ -22,6 +22,24 @@ fs_sources = files(
   'fuse/session.c',
   'readme.c',
   'root.c',
+  'series/commands.c',
+  'series/database_directory.c',
+  'series/input/csv.c',
+  'series/input/csv_values.c',
+  'series/input/import.c',
+  'series/input/line_protocol.c',
+  'series/input/prometheus.c',
+  'series/measurement_file.c',
+  'series/output/csv.c',
+  'series/output/explain.c',
+  'series/output/json_lines.c',
+  'series/output/line_protocol.c',
+  'series/output/output.c',
+  'series/output/prometheus.c',
+  'series/sections.c',
+  'series/series.c',
+  'series/series_view.c',
+  'series/settings.c',
   'tables/atomic.c',
   'tables/browse/cell_file.c',
   'tables/browse/draft.c',
@@ -63,12 +81,13 @@ fs_sources = files(
   'text/json_object.c',
   'text/name.c',
   'text/number.c',
+  'text/real.c',
   'text/times.c',
   'text/tsv.c',
   'text/utf8.c',
   'text/words.c',
 )
-fs_libraries = [engine, dependency('fuse3', version: '>=3.12'), dependency('yajl')]
+fs_libraries = [tsdb, dependency('fuse3', version: '>=3.12'), dependency('yajl')]
 
 fs = declare_dependency(
   link_with: static_library(

@@ -5,11 +5,13 @@
 #include "fs/backup_file.h"
 #include "fs/files/text_file.h"
 #include "fs/readme.h"
+#include "fs/series/series.h"
 #include "fs/tables/tables.h"
 
 #include <unistd.h>
 
 static const Subtree *const subtrees[] = {
+    &series_subtree,
     &tables_subtree,
 };
 

@@ -3,11 +3,19 @@
 
 #include "engine/base/slice.h"
 
+#include <strings.h>
+
 /* Without the spaces, tabs and line ends around it. */
 Slice text_trim(Slice text);
 
 /* Moves the next run of bytes other than those from `*rest` to `*word`; false if there is none. */
 bool text_next_word(Slice *rest, Slice *word);
+
+/* Whether `text` is `word`, with ASCII letters in either case. */
+static inline bool text_is_any_case(Slice text, const char *word)
+{
+    return text.len == strlen(word) && (!text.len || strncasecmp(text.data, word, text.len) == 0);
+}
 
 /* Removes the decimal digits from the front of `*rest`, and returns them. */
 static inline Slice text_take_digits(Slice *rest)
