@@ -29,9 +29,9 @@ struct RowWriter {
     bool surveys;
 };
 
-extern const RowFormat tsv_format;
-extern const RowFormat csv_format;
-extern const RowFormat jsonl_format;
+extern const RowFormat tsv_row_format;
+extern const RowFormat csv_row_format;
+extern const RowFormat jsonl_row_format;
 
 /* One line of scan.tsv. */
 void tsv_append_cell(Buffer *out, const Cell *cell);

@@ -143,17 +143,17 @@ static int open_scan(Node *file, const RowFormat *format, Source **source)
 
 static int open_tsv(Node *file, Source **source)
 {
-    return open_scan(file, &tsv_format, source);
+    return open_scan(file, &tsv_row_format, source);
 }
 
 static int open_csv(Node *file, Source **source)
 {
-    return open_scan(file, &csv_format, source);
+    return open_scan(file, &csv_row_format, source);
 }
 
 static int open_jsonl(Node *file, Source **source)
 {
-    return open_scan(file, &jsonl_format, source);
+    return open_scan(file, &jsonl_row_format, source);
 }
 
 const GeneratedFile scan_tsv_file = GENERATED_FILE(open_tsv);

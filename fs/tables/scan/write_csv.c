@@ -235,7 +235,7 @@ static void destroy(RowWriter *writer)
     free(self);
 }
 
-const RowFormat csv_format = {
+const RowFormat csv_row_format = {
     .has_records = true,
     .create = create,
     .survey = survey,

@@ -102,7 +102,7 @@ static void destroy(RowWriter *writer)
     free(self);
 }
 
-const RowFormat jsonl_format = {
+const RowFormat jsonl_row_format = {
     .has_records = true,
     .create = create,
     .write = write_cell,

@@ -44,5 +44,5 @@ static void destroy(RowWriter *writer)
     free(writer);
 }
 
-const RowFormat tsv_format = {
+const RowFormat tsv_row_format = {
     .create = create, .write = write_cell, .bound = bound, .destroy = destroy};
