@@ -1,1 +1,2 @@
 subdir('engine')
+subdir('tsdb')

@@ -31,7 +31,7 @@ static void prepend(Plan *plan, const Tier *tier, TimeRange range)
         vector_insert(&plan->pieces, 0, ((Piece){*tier, range}));
 }
 
-/* The next tier to fall back on that reaches further back than `time`: the finest of those that
+/* The next tier to fall back on that has something before `time`: the finest of those that
  * are made of whole buckets of `tier`, or else the coarsest of those that it is made of. */
 static const Tier *fallback_for(const Router *router, const Tier *tier, int64_t time)
 {
@@ -39,7 +39,8 @@ static const Tier *fallback_for(const Router *router, const Tier *tier, int64_t 
     const Tier *finer = NULL;
     for (const Tier *other = settings->tiers; other < settings->tiers + settings->tier_count;
          other++) {
-        if (complete_from(router, other) >= time)
+        TimeRange earlier = {tier_horizon(other, router->now), time};
+        if (complete_from(router, other) >= time || !has_data(router, other, earlier))
             continue;
         if (other->width % tier->width == 0)
             return other;
@@ -55,12 +56,11 @@ static void route_with_fallbacks(Router *router, const Tier *tier, int64_t to)
     for (;;) {
         int64_t complete = complete_from(router, tier);
         const Tier *next = fallback_for(router, tier, complete);
-        int64_t from = next ? time_ceil(complete, MAX(next->width, tier->width)) : NO_START;
-        /* Where nothing is missing, the finer tier is not given up for the rest of a bucket. */
-        if (!next || !has_data(router, next, (TimeRange){NO_START, complete})) {
+        if (!next) {
             prepend(router->plan, tier, (TimeRange){tier_horizon(tier, router->now), to});
             return;
         }
+        int64_t from = time_ceil(complete, MAX(next->width, tier->width));
         prepend(router->plan, tier, (TimeRange){from, to});
         to = MIN(to, from);
         tier = next;
