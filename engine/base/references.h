@@ -22,3 +22,23 @@ static inline void counter_add(Counter *counter, uint64_t amount)
 {
     atomic_fetch_add_explicit(counter, amount, memory_order_relaxed);
 }
+
+/* One thread's additions to a Counter, passed on in bulk so that threads do not fight over it. */
+typedef struct Tally {
+    Counter *counter; /* may be NULL */
+    uint64_t pending;
+} Tally;
+
+static inline void tally_flush(Tally *tally)
+{
+    if (tally->pending && tally->counter)
+        counter_add(tally->counter, tally->pending);
+    tally->pending = 0;
+}
+
+static inline void tally_add(Tally *tally, uint64_t amount)
+{
+    tally->pending += amount;
+    if (tally->pending >= 1024)
+        tally_flush(tally);
+}

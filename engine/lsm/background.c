@@ -95,10 +95,11 @@ void background_catch_up(LsmTable *table)
 static int flush_step(LsmStore *store)
 {
     pthread_mutex_lock(&store->lock);
-    bool stale = store->active->memstores.count &&
-                 lsm_steady_time(store) - store->active_since >= GENERATION_AGE_MAX;
+    int64_t age = lsm_steady_time(store) - store->active_since;
     pthread_mutex_unlock(&store->lock);
-    if (stale) {
+    if (age >= TICK)
+        chunk_supply_trim(&store->chunks);
+    if (age >= GENERATION_AGE_MAX) {
         pthread_mutex_lock(&store->logging);
         flush_freeze(store);
         pthread_mutex_unlock(&store->logging);

@@ -30,7 +30,7 @@ bool flush_freeze(LsmStore *store)
     generation_freeze(store->active);
     store->frozen = store->active;
     store->frozen_end = end;
-    store->active = generation_new(&store->store.budget, store->sizes.pool_chunk);
+    store->active = generation_new(&store->chunks);
     lsm_announce(store);
     pthread_mutex_unlock(&store->lock);
     return true;
@@ -168,6 +168,7 @@ int flush_all(LsmStore *store)
     flush_freeze(store);
     pthread_mutex_unlock(&store->logging);
     result = flush_frozen(store);
+    chunk_supply_trim(&store->chunks); /* this often ends a load, and the cache can use the room */
     return MIN(result, 0);
 }
 

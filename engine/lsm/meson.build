@@ -31,6 +31,7 @@ engine_sources += files(
   'sstable/block.c',
   'sstable/cache.c',
   'sstable/index.c',
+  'sstable/index_memo.c',
   'sstable/measure.c',
   'sstable/page.c',
   'sstable/run.c',

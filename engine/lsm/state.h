@@ -64,6 +64,7 @@ struct LsmStore {
     LsmOptions options;
     Sizes sizes;
     Shelf shelf;
+    ChunkSupply chunks;
     Wal *wal;
     LsmFigures figures;
 

@@ -76,6 +76,7 @@ static void store_free(LsmStore *store)
     generation_release(store->frozen);
     if (store->wal)
         wal_free(store->wal);
+    chunk_supply_deinit(&store->chunks);
     cache_free(store->shelf.cache);
     expiry_clock_deinit(&store->store.expiry);
     pthread_cond_destroy(&store->changed);
@@ -134,9 +135,12 @@ static LsmStore *store_new(const LsmOptions *options, DiskSpace space)
     expiry_clock_init(&store->store.expiry, options->clock, 0);
     store->options = *options;
     store->sizes = choose_sizes(options->memory, space);
-    store->shelf = (Shelf){
-        .disk = options->disk, .cache = cache_new(&store->store.budget), .keep_files = true};
-    store->active = generation_new(&store->store.budget, store->sizes.pool_chunk);
+    store->shelf = (Shelf){.disk = options->disk,
+                           .cache = cache_new(&store->store.budget),
+                           .memo_bytes = options->memory / 32,
+                           .keep_files = true};
+    chunk_supply_init(&store->chunks, &store->store.budget, store->sizes.pool_chunk, store->sizes.generation);
+    store->active = generation_new(&store->chunks);
     pthread_mutex_init(&store->flushing, NULL);
     pthread_mutex_init(&store->cataloguing, NULL);
     pthread_mutex_init(&store->logging, NULL);

@@ -64,9 +64,9 @@ static int log_and_add(LsmStore *store, const Route *route, Slice records)
         pthread_mutex_lock(&store->lock);
         if (!store->active->memstores.count)
             store->active_since = lsm_steady_time(store);
-        size_t had = store->active->pool.charged;
+        size_t had = store->active->pool.chunks.count;
         generation_add(store->active, records, route->destinations, route->count);
-        bool grew = store->active->pool.charged > had;
+        bool grew = store->active->pool.chunks.count > had;
         pthread_mutex_unlock(&store->lock);
         if (grew)
             cache_shrink(store->shelf.cache);

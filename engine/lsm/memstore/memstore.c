@@ -16,11 +16,11 @@ enum {
     PREFETCH_DISTANCE = 8,
 };
 
-Generation *generation_new(Budget *budget, size_t chunk_size)
+Generation *generation_new(ChunkSupply *supply)
 {
     Generation *generation = NEW(Generation);
     generation->references = 1;
-    generation->pool = (Pool){.budget = budget, .chunk_size = chunk_size};
+    generation->pool = (Pool){.supply = supply};
     return generation;
 }
 

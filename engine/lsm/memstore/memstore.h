@@ -44,7 +44,7 @@ typedef struct Destination {
     uint32_t versions; /* 0 if the family is gone, and its records are to be ignored */
 } Destination;
 
-Generation *generation_new(Budget *budget, size_t chunk_size);
+Generation *generation_new(ChunkSupply *supply);
 Generation *generation_retain(Generation *generation);
 void generation_release(Generation *generation); /* accepts NULL */
 

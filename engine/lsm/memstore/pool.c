@@ -1,68 +1,123 @@
 #include "engine/lsm/memstore/pool.h"
 
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-static size_t round_up(size_t size, size_t unit)
+static size_t whole_pages(size_t size)
 {
-    return (size + unit - 1) / unit * unit;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    return roundup(size, page);
 }
 
-/* Chunks come straight from the system, so that they go straight back. */
-static PoolChunk add_chunk(Pool *pool, size_t size)
+void chunk_supply_init(ChunkSupply *supply, Budget *budget, size_t chunk_size, size_t spare_bytes)
 {
-    size = round_up(size, (size_t)sysconf(_SC_PAGESIZE));
-    char *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (data == MAP_FAILED)
+    *supply = (ChunkSupply){.budget = budget, .chunk_size = whole_pages(chunk_size)};
+    supply->spare_max = spare_bytes / supply->chunk_size;
+    pthread_mutex_init(&supply->lock, NULL);
+}
+
+static void unmap(ChunkSupply *supply, Chunk chunk)
+{
+    munmap(chunk.data, chunk.size);
+    budget_refund(supply->budget, chunk.size);
+}
+
+void chunk_supply_trim(ChunkSupply *supply)
+{
+    pthread_mutex_lock(&supply->lock);
+    for (size_t i = 0; i < supply->spares.count; i++)
+        unmap(supply, supply->spares.items[i]);
+    vector_free(&supply->spares);
+    pthread_mutex_unlock(&supply->lock);
+}
+
+void chunk_supply_deinit(ChunkSupply *supply)
+{
+    chunk_supply_trim(supply);
+    pthread_mutex_destroy(&supply->lock);
+}
+
+static Chunk take(ChunkSupply *supply, size_t size)
+{
+    Chunk chunk = {.size = size};
+    pthread_mutex_lock(&supply->lock);
+    if (size == supply->chunk_size && supply->spares.count)
+        chunk = supply->spares.items[--supply->spares.count];
+    pthread_mutex_unlock(&supply->lock);
+    if (chunk.data)
+        return chunk;
+
+    chunk.data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (chunk.data == MAP_FAILED)
         memory_exhausted(size);
-    madvise(data, size, MADV_HUGEPAGE);
-    vector_push(&pool->chunks, (PoolChunk){data, size});
-    budget_charge(pool->budget, size);
-    pool->charged += size;
-    return (PoolChunk){data, size};
+    budget_charge(supply->budget, size);
+    return chunk;
+}
+
+static void give_back(ChunkSupply *supply, Chunk chunk)
+{
+    pthread_mutex_lock(&supply->lock);
+    bool kept = chunk.size == supply->chunk_size && supply->spares.count < supply->spare_max;
+    if (kept)
+        vector_push(&supply->spares, chunk);
+    pthread_mutex_unlock(&supply->lock);
+    if (!kept)
+        unmap(supply, chunk);
+}
+
+static Chunk add_chunk(Pool *pool, size_t size)
+{
+    Chunk chunk = take(pool->supply, size);
+    vector_push(&pool->chunks, chunk);
+    return chunk;
 }
 
 void *pool_alloc(Pool *pool, size_t size)
 {
-    size = round_up(size, sizeof(uint64_t));
-    if (size > pool->spare.size && size > pool->chunk_size / 4) {
-        PoolChunk own = add_chunk(pool, size);
+    size = roundup(size, sizeof(uint64_t));
+    size_t chunk_size = pool->supply->chunk_size;
+    if (size > pool->room.size && size > chunk_size / 2) {
+        Chunk own = add_chunk(pool, whole_pages(size));
         pool->used += own.size;
         return own.data;
     }
-    if (size > pool->spare.size) {
-        pool->used += pool->spare.size;
-        pool->spare = add_chunk(pool, pool->chunk_size);
+    if (size > pool->room.size) {
+        pool->used += pool->room.size;
+        pool->room = add_chunk(pool, chunk_size);
     }
     pool->used += size;
-    pool->spare = (PoolChunk){pool->spare.data + size, pool->spare.size - size};
-    return pool->spare.data - size;
+    pool->room = (Chunk){pool->room.data + size, pool->room.size - size};
+    return pool->room.data - size;
 }
 
 int pool_page_out(Pool *pool, Disk *disk)
 {
     File *file = NULL;
     int result = disk_open(disk, "a paged-out MemStore", FILE_TEMPORARY, &file);
-    uint64_t offset = 0;
-    for (size_t i = 0; result == 0 && i < pool->chunks.count; i++) {
-        PoolChunk chunk = pool->chunks.items[i];
+    for (uint64_t offset = 0; result == 0 && pool->paged_out < pool->chunks.count;) {
+        Chunk chunk = pool->chunks.items[pool->paged_out];
         result = file_write(file, offset, (Slice){chunk.data, chunk.size});
         if (result == 0)
             result = file_map(file, offset, chunk.data, chunk.size);
-        offset += chunk.size;
+        if (result == 0) {
+            budget_refund(pool->supply->budget, chunk.size);
+            pool->paged_out++;
+            offset += chunk.size;
+        }
     }
     file_close(file);
-    if (result == 0) {
-        budget_refund(pool->budget, pool->charged);
-        pool->charged = 0;
-    }
     return result;
 }
 
 void pool_free(Pool *pool)
 {
-    for (size_t i = 0; i < pool->chunks.count; i++)
-        munmap(pool->chunks.items[i].data, pool->chunks.items[i].size);
+    for (size_t i = 0; i < pool->chunks.count; i++) {
+        Chunk chunk = pool->chunks.items[i];
+        if (i < pool->paged_out)
+            munmap(chunk.data, chunk.size);
+        else
+            give_back(pool->supply, chunk);
+    }
     vector_free(&pool->chunks);
-    budget_refund(pool->budget, pool->charged);
 }

@@ -7,19 +7,41 @@
 #include "engine/base/budget.h"
 #include "engine/io/disk.h"
 
-typedef struct PoolChunk {
+#include <pthread.h>
+
+typedef struct Chunk {
     char *data;
     size_t size;
-} PoolChunk;
+} Chunk;
 
-/* Set `budget` and `chunk_size`, and leave the rest zero. For one thread at a time. */
-typedef struct Pool {
+typedef VECTOR(Chunk) ChunkList;
+
+/*
+ * Where pools get their chunks, which it charges to the budget. It keeps those that come back,
+ * since the system takes longer to clear new memory than a bulk write does to fill it.
+ */
+typedef struct ChunkSupply {
     Budget *budget;
     size_t chunk_size;
-    VECTOR(PoolChunk) chunks;
-    PoolChunk spare; /* the part of a chunk that is still free */
+    size_t spare_max;
+    pthread_mutex_t lock;
+    ChunkList spares;
+} ChunkSupply;
+
+/* It keeps up to `spare_bytes`. */
+void chunk_supply_init(ChunkSupply *supply, Budget *budget, size_t chunk_size, size_t spare_bytes);
+void chunk_supply_deinit(ChunkSupply *supply);
+
+/* Gives the spare chunks back to the system. */
+void chunk_supply_trim(ChunkSupply *supply);
+
+/* Set `supply`, and leave the rest zero. For one thread at a time. */
+typedef struct Pool {
+    ChunkSupply *supply;
+    ChunkList chunks;
+    size_t paged_out; /* how many of them */
+    Chunk room;       /* the part of a chunk that is still free */
     size_t used;
-    size_t charged;
 } Pool;
 
 /* Aligned for any of our types. */

@@ -25,8 +25,8 @@ int row_reader_init(RowReader *reader, LsmSnapshot *snapshot, const Scan *scan)
     *reader = (RowReader){.snapshot = snapshot,
                           .match = scan->match,
                           .keys_only = scan->keys_only,
-                          .rows_left = UINT64_MAX,
-                          .region = SIZE_MAX};
+                          .counts_each_seek = scan->rows != NULL,
+                          .rows_left = UINT64_MAX};
     const Shape *shape = snapshot->shape;
     int result = 0;
     for (size_t i = 0; result == 0 && i < scan->column_count; i++)
@@ -56,6 +56,7 @@ void row_reader_free(RowReader *reader)
     vector_free(&reader->tests);
     vector_free(&reader->pending);
     buffer_free(&reader->stop);
+    tally_flush(&reader->region_reads);
     snapshot_release(&reader->snapshot->snapshot);
 }
 
@@ -63,9 +64,13 @@ static void count_read(RowReader *reader, Slice row)
 {
     const Shape *shape = reader->snapshot->shape;
     size_t region = shape_find_region(shape, row);
-    if (region != reader->region)
-        counter_add(&shape->regions.items[region].usage->reads, 1);
-    reader->region = region;
+    Counter *reads = &shape->regions.items[region].usage->reads;
+    bool entered = reads != reader->region_reads.counter;
+    if (entered) {
+        tally_flush(&reader->region_reads);
+        reader->region_reads.counter = reads;
+    }
+    tally_add(&reader->region_reads, entered || reader->counts_each_seek);
     reader->region_stop = shape_region_range(shape, region).stop;
 }
 

@@ -21,7 +21,8 @@ typedef struct RowReader {
     FamilyReader *current;          /* the one that gave the latest cell */
 
     Buffer stop;
-    size_t region; /* the last that was counted as read */
+    Tally region_reads; /* of the region that it is in */
+    bool counts_each_seek;
     Slice region_stop;
     size_t rows_seen;
 } RowReader;

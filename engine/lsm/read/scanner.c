@@ -30,7 +30,6 @@ static int lookup_next(Scanner *scanner, Cell *cell)
            forward->key_count && forward->rows.rows_left) {
         Slice key = *forward->keys++;
         forward->key_count--;
-        forward->rows.region = SIZE_MAX; /* each lookup counts as a read */
         if (key_range_contains(forward->range, key))
             result = row_reader_look_up(&forward->rows, key);
     }

@@ -1,6 +1,6 @@
 #include "engine/lsm/sstable/block.h"
 
-enum { RESTART_INTERVAL = 32, TRAILER = 12 };
+enum { RESTART_INTERVAL = 16, TRAILER = 12, CACHE_LINE = 64, PREFETCH_MAX = 32 };
 
 static TimeCode time_code(BlockBuilder *builder, int64_t time)
 {
@@ -109,11 +109,18 @@ bool block_next(BlockReader *reader, Entry *entry)
     return true;
 }
 
+static size_t restart_offset(const BlockReader *reader, uint32_t restart)
+{
+    if (restart == reader->restart_count)
+        return reader->entries.len;
+    return MIN(load32(reader->restarts + 4 * (size_t)restart), reader->entries.len);
+}
+
 static bool read_restart(BlockReader *reader, uint32_t restart, Entry *entry)
 {
     reader->row.len = 0;
     reader->in = decoder_of(reader->entries);
-    decode_bytes(&reader->in, load32(reader->restarts + 4 * (size_t)restart));
+    reader->in.at += restart_offset(reader, restart);
     if (reader->in.at == reader->in.end)
         decoder_fail(&reader->in);
     return block_next(reader, entry);
@@ -123,6 +130,10 @@ bool block_seek(BlockReader *reader, const Target *target, Entry *entry)
 {
     if (!reader->restart_count)
         return false;
+    /* A cached block is seldom in the processor's cache, so its lines are asked for together. */
+    for (uint32_t i = 0; i < MIN(reader->restart_count, PREFETCH_MAX); i++)
+        __builtin_prefetch(reader->entries.data + restart_offset(reader, i));
+
     uint32_t low = 0; /* the last restart known to be before the target, or the first */
     for (uint32_t high = reader->restart_count; high - low > 1;) {
         uint32_t middle = low + (high - low) / 2;
@@ -133,6 +144,11 @@ bool block_seek(BlockReader *reader, const Target *target, Entry *entry)
         else
             high = middle;
     }
+    size_t begin = restart_offset(reader, low);
+    size_t end = MIN(restart_offset(reader, low + 1), begin + PREFETCH_MAX * CACHE_LINE);
+    for (size_t at = begin + CACHE_LINE; at < end; at += CACHE_LINE)
+        __builtin_prefetch(reader->entries.data + at);
+
     bool found = read_restart(reader, low, entry);
     while (found && target_is_after(target, entry->row, entry->qualifier))
         found = block_next(reader, entry);

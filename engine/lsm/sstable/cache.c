@@ -4,7 +4,7 @@
 #include <malloc.h>
 #include <pthread.h>
 
-enum { SHARD_BITS = 3, SHARD_COUNT = 1 << SHARD_BITS, BYTES_PER_CHAIN = 4096 };
+enum { SHARD_BITS = 4, SHARD_COUNT = 1 << SHARD_BITS, BYTES_PER_CHAIN = 2048 };
 
 typedef struct Shard {
     pthread_mutex_t lock;
@@ -34,21 +34,16 @@ Cache *cache_new(const Budget *budget)
     return cache;
 }
 
-static uint64_t key_hash(PageKey key)
-{
-    return (key.file << 40 ^ key.offset) * 0x9e3779b97f4a7c15;
-}
-
 static Shard *shard_of(Cache *cache, PageKey key)
 {
-    return &cache->shards[key_hash(key) >> (64 - SHARD_BITS)];
+    return &cache->shards[page_key_hash(key) >> (64 - SHARD_BITS)];
 }
 
 /* The link that points to the page, or the empty one where it would go. */
 static Page **find_link(const Cache *cache, Shard *shard, PageKey key)
 {
-    Page **link = &shard->chains[key_hash(key) >> 32 & (cache->chain_count - 1)];
-    while (*link && ((*link)->key.offset != key.offset || (*link)->key.file != key.file))
+    Page **link = &shard->chains[page_key_hash(key) >> 32 & (cache->chain_count - 1)];
+    while (*link && !page_is(*link, key))
         link = &(*link)->chain;
     return link;
 }

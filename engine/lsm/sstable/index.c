@@ -45,7 +45,7 @@ void index_builder_free(IndexBuilder *builder)
 int index_open(Index *index, Page *page)
 {
     Decoder in = decoder_of(page_contents(page));
-    *index = (Index){.page = page, .count = decode32(&in)};
+    *index = (Index){.key = page->key, .page = page, .count = decode32(&in)};
     uint32_t filter_size = decode32(&in);
     index->slots = decode_bytes(&in, (uint64_t)index->count * SLOT_SIZE).data;
     index->filter = decode_bytes(&in, filter_size);

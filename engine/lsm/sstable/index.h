@@ -44,7 +44,8 @@ void index_builder_free(IndexBuilder *builder);
 
 /* An index page in use. All zeroes is none. */
 typedef struct Index {
-    Page *page; /* owned */
+    PageKey key;
+    Page *page; /* owned; NULL if another keeps it */
     size_t count;
     const char *slots;
     Slice filter;
@@ -54,6 +55,11 @@ typedef struct Index {
 /* Takes over the reference to `page`, even on failure. An open index has at least one entry. */
 int index_open(Index *index, Page *page);
 void index_close(Index *index);
+
+static inline bool index_is(const Index *index, PageKey key)
+{
+    return index->count && index->key.offset == key.offset && index->key.file == key.file;
+}
 
 IndexEntry index_entry(const Index *index, size_t position);
 

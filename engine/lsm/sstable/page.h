@@ -41,7 +41,17 @@ static inline Slice page_contents(const Page *page)
     return (Slice){page->data, page->size};
 }
 
-/* Accepts NULL. */
+static inline uint64_t page_key_hash(PageKey key)
+{
+    return (key.file << 40 ^ key.offset) * 0x9e3779b97f4a7c15;
+}
+
+/* These two accept NULL. */
+static inline bool page_is(const Page *page, PageKey key)
+{
+    return page && page->key.offset == key.offset && page->key.file == key.file;
+}
+
 void page_release(Page *page);
 
 /* Appends the stored form of `contents`. `compression` is as in FamilyOptions. */

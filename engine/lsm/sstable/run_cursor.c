@@ -1,6 +1,7 @@
 /* A cursor over a sorted run: part by part, section by section, block by block. */
 #include "engine/lsm/sorted/bloom.h"
 #include "engine/lsm/sstable/block.h"
+#include "engine/lsm/sstable/index_memo.h"
 #include "engine/lsm/sstable/run.h"
 
 /* A scan that reads on past this many blocks stops adding them to the cache. */
@@ -10,7 +11,10 @@ typedef struct RunCursor {
     Cursor cursor;
     const Run *run;
     Caching caching;
-    Counter *block_reads;
+    Tally block_reads;
+    Tally bloom_checks;
+    Tally bloom_rejections;
+    IndexMemo memo;
     Slice stop; /* these two are from the latest seek */
     int64_t from;
     size_t streak;
@@ -30,8 +34,7 @@ static int load_block(RunCursor *reader)
     Sstable *sstable = reader->part->sstable;
     IndexEntry listed = index_entry(&reader->section, reader->block_position);
     reader->part_ends_here = slice_compare(listed.row, reader->part->range.stop) >= 0;
-    if (!reader->page || reader->page->key.offset != listed.page.offset ||
-        reader->page->key.file != sstable->facts.number) {
+    if (!page_is(reader->page, (PageKey){sstable->facts.number, listed.page.offset})) {
         Caching caching = reader->caching;
         if (caching == CACHE_FILL && ++reader->streak > CACHED_STREAK)
             caching = CACHE_PEEK;
@@ -39,8 +42,7 @@ static int load_block(RunCursor *reader)
         int result = sstable_read_page(sstable, listed.page, caching, &reader->page);
         if (result < 0)
             return result;
-        if (reader->block_reads)
-            counter_add(reader->block_reads, 1);
+        tally_add(&reader->block_reads, 1);
     }
     block_open(&reader->block, page_contents(reader->page));
     return 0;
@@ -55,14 +57,18 @@ static int conclude(const RunCursor *reader, bool found)
            slice_compare(reader->cursor.entry.row, reader->part->range.stop) < 0;
 }
 
-static bool bloom_admits(const RunCursor *reader, uint64_t hash)
+static bool bloom_admits(RunCursor *reader, uint64_t hash)
 {
-    Shelf *shelf = reader->part->sstable->shelf;
     bool admitted = bloom_may_hold(reader->section.filter, hash);
-    counter_add(&shelf->bloom_checks, 1);
-    if (!admitted)
-        counter_add(&shelf->bloom_rejections, 1);
+    tally_add(&reader->bloom_checks, 1);
+    tally_add(&reader->bloom_rejections, !admitted);
     return admitted;
+}
+
+static int open_section(RunCursor *reader)
+{
+    PageHandle page = index_entry(&reader->top, reader->section_position).page;
+    return index_memo_open(&reader->memo, reader->part->sstable, page, &reader->section);
 }
 
 static int seek_in_part(RunCursor *reader, const Target *target)
@@ -70,20 +76,22 @@ static int seek_in_part(RunCursor *reader, const Target *target)
     Sstable *sstable = reader->part->sstable;
     if (sstable->facts.newest < reader->from && !sstable->facts.tombstones)
         return 0;
-    int result = sstable_open_top(sstable, &reader->top);
+    PageHandle top;
+    int result = sstable_find_top(sstable, &top);
+    if (result == 0)
+        result = index_memo_open(&reader->memo, sstable, top, &reader->top);
     if (result < 0)
         return result;
     reader->section_position = index_find(&reader->top, target);
     if (reader->section_position == reader->top.count)
         return 0;
 
-    result =
-        sstable_open_section(sstable, &reader->top, reader->section_position, &reader->section);
+    result = open_section(reader);
     if (result < 0 || (target->lookup && !bloom_admits(reader, target->hash)))
         return result;
     reader->block_position = index_find(&reader->section, target);
     if (reader->block_position == reader->section.count)
-        return page_damaged(reader->section.page->key, "the indexes disagree");
+        return page_damaged(reader->section.key, "the indexes disagree");
 
     result = load_block(reader);
     if (result < 0)
@@ -113,6 +121,7 @@ static int run_seek(Cursor *cursor, const Target *target)
     reader->stop = target->stop;
     reader->from = target->from;
     reader->streak = 0;
+    index_memo_note_seek(&reader->memo);
     return seek_from_part(reader, run_find(reader->run, target->row), target);
 }
 
@@ -127,8 +136,7 @@ static int next_block(RunCursor *reader)
         if (++reader->section_position == reader->top.count)
             return 0;
         reader->block_position = 0;
-        result = sstable_open_section(reader->part->sstable, &reader->top, reader->section_position,
-                                      &reader->section);
+        result = open_section(reader);
     }
     if (result == 0)
         result = load_block(reader);
@@ -164,8 +172,12 @@ static int run_step_back(Cursor *cursor, Slice stop, Buffer *key)
 static void run_close(Cursor *cursor)
 {
     RunCursor *reader = CONTAINER_OF(cursor, RunCursor, cursor);
+    tally_flush(&reader->block_reads);
+    tally_flush(&reader->bloom_checks);
+    tally_flush(&reader->bloom_rejections);
     index_close(&reader->top);
     index_close(&reader->section);
+    index_memo_free(&reader->memo);
     page_release(reader->page);
     block_reader_free(&reader->block);
     free(reader);
@@ -175,7 +187,12 @@ Cursor *run_cursor_new(const Run *run, Caching caching, Counter *block_reads)
 {
     static const CursorOps ops = {run_seek, run_next, run_step_back, run_close};
     RunCursor *reader = memory_alloc(sizeof *reader);
-    *reader =
-        (RunCursor){.cursor.ops = &ops, .run = run, .caching = caching, .block_reads = block_reads};
+    *reader = (RunCursor){
+        .cursor.ops = &ops, .run = run, .caching = caching, .block_reads.counter = block_reads};
+    if (run->parts.count) {
+        Shelf *shelf = run->parts.items[0].sstable->shelf;
+        reader->bloom_checks.counter = &shelf->bloom_checks;
+        reader->bloom_rejections.counter = &shelf->bloom_rejections;
+    }
     return &reader->cursor;
 }

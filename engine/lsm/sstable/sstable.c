@@ -77,7 +77,7 @@ static int open_file(Sstable *sstable)
     return result == -ENOENT ? -EIO : result; /* a lost file must not pass for an absent row */
 }
 
-int sstable_file(Sstable *sstable, File **file)
+static int sstable_file(Sstable *sstable, File **file)
 {
     int result = 0;
     if (!sstable->file) {
@@ -106,10 +106,9 @@ int sstable_read_page(Sstable *sstable, PageHandle handle, Caching caching, Page
     return result;
 }
 
-static int open_index(Sstable *sstable, PageHandle handle, Index *index)
+int sstable_open_index(Sstable *sstable, PageHandle handle, Index *index)
 {
-    if (index->page && index->page->key.file == sstable->facts.number &&
-        index->page->key.offset == handle.offset)
+    if (index_is(index, (PageKey){sstable->facts.number, handle.offset}))
         return 0;
     index_close(index);
     Page *page = NULL;
@@ -117,14 +116,21 @@ static int open_index(Sstable *sstable, PageHandle handle, Index *index)
     return result < 0 ? result : index_open(index, page);
 }
 
+int sstable_find_top(Sstable *sstable, PageHandle *top)
+{
+    int result = sstable_file(sstable, &(File *){NULL});
+    *top = result < 0 ? (PageHandle){0} : sstable->top;
+    return result;
+}
+
 int sstable_open_top(Sstable *sstable, Index *index)
 {
-    File *file = NULL;
-    int result = sstable_file(sstable, &file);
-    return result < 0 ? result : open_index(sstable, sstable->top, index);
+    PageHandle top;
+    int result = sstable_find_top(sstable, &top);
+    return result < 0 ? result : sstable_open_index(sstable, top, index);
 }
 
 int sstable_open_section(Sstable *sstable, const Index *top, size_t position, Index *index)
 {
-    return open_index(sstable, index_entry(top, position).page, index);
+    return sstable_open_index(sstable, index_entry(top, position).page, index);
 }

@@ -21,6 +21,7 @@ enum { SSTABLE_FOOTER = 32 };
 typedef struct Shelf {
     Disk *disk;
     Cache *cache;
+    size_t memo_bytes; /* how much of the indexes one cursor may hold on to */
     Counter next_number;
     /* A file is removed when its last reference goes, unless this is set. */
     atomic_bool keep_files;
@@ -65,9 +66,6 @@ static inline KeyRange sstable_range(const Sstable *sstable)
 
 void sstable_encode_footer(Buffer *out, PageHandle top);
 
-/* The open file, which lasts as long as the SSTable. */
-int sstable_file(Sstable *sstable, File **file);
-
 typedef enum Caching {
     CACHE_FILL,   /* keep the page for others */
     CACHE_PEEK,   /* use the cache but add nothing, as a long scan should */
@@ -76,7 +74,10 @@ typedef enum Caching {
 
 int sstable_read_page(Sstable *sstable, PageHandle handle, Caching caching, Page **page);
 
-/* These two replace what `index` held. */
+int sstable_find_top(Sstable *sstable, PageHandle *top);
+
+/* These replace what `index` held. */
+int sstable_open_index(Sstable *sstable, PageHandle handle, Index *index);
 int sstable_open_top(Sstable *sstable, Index *index);
 int sstable_open_section(Sstable *sstable, const Index *top, size_t position, Index *index);
 

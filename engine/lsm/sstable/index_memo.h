@@ -1,0 +1,22 @@
+/*
+ * A cursor that seeks many times, as in a multi-get, keeps the index pages that it has met. Taking
+ * each from the shared cache again would cost more than the rest of a lookup for an absent row.
+ */
+#pragma once
+
+#include "engine/lsm/sstable/sstable.h"
+
+/* All zeroes is an empty memo. */
+typedef struct IndexMemo {
+    size_t seeks;
+    Index *slots; /* a hash table, made once there have been enough seeks */
+    size_t count;
+    size_t bytes;
+} IndexMemo;
+
+void index_memo_note_seek(IndexMemo *memo);
+
+/* As sstable_open_index(), but `index` may borrow its page, and must not outlive the memo. */
+int index_memo_open(IndexMemo *memo, Sstable *sstable, PageHandle handle, Index *index);
+
+void index_memo_free(IndexMemo *memo);
