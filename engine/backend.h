@@ -81,6 +81,7 @@ typedef struct SnapshotOps {
     int (*scan)(Snapshot *snapshot, const Scan *scan, Scanner **scanner);
     int (*bound)(Snapshot *snapshot, const Scan *scan, ScanBound *bound);
     void (*destroy)(Snapshot *snapshot);
+    int (*bound_columns)(Snapshot *snapshot, const Scan *scan, size_t *count); /* may be NULL */
 } SnapshotOps;
 
 /* A back end sets `ops` and one reference. */

@@ -36,6 +36,18 @@ int snapshot_bound(Snapshot *snapshot, const Scan *scan, ScanBound *bound)
     return layout_bound(snapshot, scan, bound);
 }
 
+int snapshot_bound_columns(Snapshot *snapshot, const Scan *scan, size_t *count)
+{
+    *count = 0;
+    Scan stored = {.columns = scan->columns, .column_count = scan->column_count};
+    if (snapshot->layout.kind == LAYOUT_PLAIN) {
+        stored.range = scan->range;
+        stored.prefix = scan->prefix;
+    }
+    return snapshot->ops->bound_columns ? snapshot->ops->bound_columns(snapshot, &stored, count)
+                                        : 0;
+}
+
 int table_scan(Table *table, const Scan *scan, Scanner **scanner)
 {
     Snapshot *snapshot = NULL;

@@ -113,6 +113,9 @@ typedef struct ScanBound {
 /* Reads no data blocks. */
 int snapshot_bound(Snapshot *snapshot, const Scan *scan, ScanBound *bound);
 
+/* An upper bound on the different columns that a scan yields. 1 if one is known, else 0. */
+int snapshot_bound_columns(Snapshot *snapshot, const Scan *scan, size_t *count);
+
 /* Told of each batch written through this process, with its times filled in. */
 typedef struct Follower Follower;
 struct Follower {

@@ -24,21 +24,21 @@ static inline void counter_add(Counter *counter, uint64_t amount)
 }
 
 /* One thread's additions to a Counter, passed on in bulk so that threads do not fight over it. */
-typedef struct Tally {
+typedef struct LocalCounter {
     Counter *counter; /* may be NULL */
     uint64_t pending;
-} Tally;
+} LocalCounter;
 
-static inline void tally_flush(Tally *tally)
+static inline void local_counter_flush(LocalCounter *local)
 {
-    if (tally->pending && tally->counter)
-        counter_add(tally->counter, tally->pending);
-    tally->pending = 0;
+    if (local->pending && local->counter)
+        counter_add(local->counter, local->pending);
+    local->pending = 0;
 }
 
-static inline void tally_add(Tally *tally, uint64_t amount)
+static inline void local_counter_add(LocalCounter *local, uint64_t amount)
 {
-    tally->pending += amount;
-    if (tally->pending >= 1024)
-        tally_flush(tally);
+    local->pending += amount;
+    if (local->pending >= 1024)
+        local_counter_flush(local);
 }

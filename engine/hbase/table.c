@@ -146,7 +146,8 @@ static void destroy_snapshot(Snapshot *snapshot)
 
 static int take_snapshot(Table *table, Snapshot **snapshot)
 {
-    static const SnapshotOps ops = {scan_snapshot, bound_snapshot, destroy_snapshot};
+    static const SnapshotOps ops = {
+        .scan = scan_snapshot, .bound = bound_snapshot, .destroy = destroy_snapshot};
     Descriptor *descriptor = NULL; /* brings the key layout up to date */
     int result = hbase_table_describe(hbase_table_of(table), &descriptor);
     descriptor_release(descriptor);

@@ -23,6 +23,7 @@ int lsm_delete_versions(Table *base, const Cell *cell, const int64_t *times, siz
 int lsm_snapshot(Table *base, Snapshot **snapshot);
 int lsm_scan(Snapshot *base, const Scan *scan, Scanner **scanner);
 int lsm_bound(Snapshot *base, const Scan *scan, ScanBound *bound);
+int lsm_bound_columns(Snapshot *base, const Scan *scan, size_t *count);
 
 /* regions.c */
 int lsm_regions(Table *base, RegionList *regions);

@@ -46,7 +46,7 @@ typedef struct Sizes {
     size_t pool_chunk;
     size_t file;
     size_t block;
-    size_t section_blocks;
+    size_t section;
 } Sizes;
 
 typedef struct LsmFigures {
@@ -116,7 +116,7 @@ static inline RunWriter lsm_run_writer(LsmStore *store, const FamilyOptions *opt
 {
     return (RunWriter){
         .shelf = &store->shelf,
-        .style = {store->sizes.block, store->sizes.section_blocks, options->compression},
+        .style = {store->sizes.block, store->sizes.section, options->compression},
         .file_size = store->sizes.file,
         .partition_bytes = options->partition_bytes,
         .sieve = sieve_for(options, store_expiry_time(&store->store), keep_tombstones),

@@ -22,7 +22,7 @@ static Sizes choose_sizes(size_t memory, DiskSpace space)
         .pool_chunk = clamp(memory / 128, 4 * KIB, 4 * MIB),
         .file = clamp(file, 4 * KIB, 64 * MIB),
         .block = clamp(memory / 256, 256, 8 * KIB),
-        .section_blocks = clamp(memory / (32 * KIB), 2, 64),
+        .section = clamp(memory / 64, 0, 512 * KIB),
     };
 }
 
@@ -139,7 +139,8 @@ static LsmStore *store_new(const LsmOptions *options, DiskSpace space)
                            .cache = cache_new(&store->store.budget),
                            .memo_bytes = options->memory / 32,
                            .keep_files = true};
-    chunk_supply_init(&store->chunks, &store->store.budget, store->sizes.pool_chunk, store->sizes.generation);
+    chunk_supply_init(&store->chunks, &store->store.budget, store->sizes.pool_chunk,
+                      store->sizes.generation);
     store->active = generation_new(&store->chunks);
     pthread_mutex_init(&store->flushing, NULL);
     pthread_mutex_init(&store->cataloguing, NULL);

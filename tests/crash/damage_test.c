@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { ROWS = 300, FLIP_STRIDE = 61 };
+enum { ROWS = 300, SECTION_ROWS = 50, FLIP_STRIDE = 61 };
 
 typedef struct Findings {
     Inspector inspector;
@@ -182,7 +182,7 @@ static void salvage_loses_only_what_was_damaged(void **state)
     assert_int_equal(salvage_after_flip(fixture, sim, ".log", SEGMENT_HEADER + FRAME_HEAD), 1);
     assert_int_equal(salvage_after_flip(fixture, sim, ".log", 3), 0);
     for (size_t byte = 5; byte < 1000; byte += 90)
-        assert_in_range(salvage_after_flip(fixture, sim, ".sst", byte), 1, 40);
+        assert_in_range(salvage_after_flip(fixture, sim, ".sst", byte), 1, SECTION_ROWS);
     sim_disk_free(sim);
 }
 

@@ -11,7 +11,8 @@ static Sstable *write_sample(Shelf *shelf)
 {
     SstableWriter *writer = NULL;
     Sstable *sstable = NULL;
-    fuzz_check(sstable_writer_open(shelf, (SstableStyle){600, 2, COMPRESSION_NONE}, &writer) == 0);
+    fuzz_check(sstable_writer_open(shelf, (SstableStyle){600, 1000, COMPRESSION_NONE}, &writer) ==
+               0);
     for (int i = 0; i < 200; i++) {
         char row[16];
         snprintf(row, sizeof row, "row%03d", i);

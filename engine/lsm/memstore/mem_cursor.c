@@ -10,7 +10,8 @@ typedef struct MemCursor {
     size_t position;
 } MemCursor;
 
-size_t mem_run_find(const MemRun *run, const Target *target)
+/* How many of the run's records are before `target`. */
+static size_t mem_run_find(const MemRun *run, const Target *target)
 {
     size_t low = 0;
     for (size_t high = run->count; low < high;) {
@@ -24,6 +25,13 @@ size_t mem_run_find(const MemRun *run, const Target *target)
             high = middle;
     }
     return low;
+}
+
+MemSpan mem_run_span(const MemRun *run, KeyRange range)
+{
+    size_t first = range.start.len ? mem_run_find(run, &(Target){.row = range.start}) : 0;
+    size_t end = range.stop.len ? mem_run_find(run, &(Target){.row = range.stop}) : run->count;
+    return (MemSpan){first, MAX(first, end)};
 }
 
 static int load(MemCursor *reader)
@@ -60,7 +68,7 @@ static int mem_next(Cursor *cursor)
 static int mem_step_back(Cursor *cursor, Slice stop, Buffer *key)
 {
     const MemRun *run = CONTAINER_OF(cursor, MemCursor, cursor)->run;
-    size_t position = stop.len ? mem_run_find(run, &(Target){.row = stop}) : run->count;
+    size_t position = mem_run_span(run, (KeyRange){.stop = stop}).end;
     size_t step = MIN(position, STEP_BACK_BYTES / (run->largest + RECORD_HEADER) + 1);
     if (step)
         key_raise(key, record_row(run->records[position - step]));

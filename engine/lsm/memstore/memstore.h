@@ -60,7 +60,12 @@ const MemRun *generation_runs(Generation *generation, uint64_t family);
 /* Sorts every tail. Nothing changes the generation after this. */
 void generation_freeze(Generation *generation);
 
-/* How many of the run's records are before `target`. */
-size_t mem_run_find(const MemRun *run, const Target *target);
+typedef struct MemSpan {
+    size_t first;
+    size_t end;
+} MemSpan;
+
+/* Which of the run's records lie in `range`. */
+MemSpan mem_run_span(const MemRun *run, KeyRange range);
 
 Cursor *mem_cursor_new(const MemRun *run);

@@ -6,8 +6,8 @@ static Extent measure_memory(const MemRun *run, KeyRange range)
 {
     Extent extent = {0};
     for (; run; run = run->older) {
-        size_t end = range.stop.len ? mem_run_find(run, &(Target){.row = range.stop}) : run->count;
-        size_t count = end - mem_run_find(run, &(Target){.row = range.start});
+        MemSpan span = mem_run_span(run, range);
+        size_t count = span.end - span.first;
         extent.cells += count;
         extent.bytes += MIN(run->bytes, (uint64_t)count * run->largest);
     }

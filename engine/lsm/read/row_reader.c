@@ -56,7 +56,7 @@ void row_reader_free(RowReader *reader)
     vector_free(&reader->tests);
     vector_free(&reader->pending);
     buffer_free(&reader->stop);
-    tally_flush(&reader->region_reads);
+    local_counter_flush(&reader->region_reads);
     snapshot_release(&reader->snapshot->snapshot);
 }
 
@@ -67,10 +67,10 @@ static void count_read(RowReader *reader, Slice row)
     Counter *reads = &shape->regions.items[region].usage->reads;
     bool entered = reads != reader->region_reads.counter;
     if (entered) {
-        tally_flush(&reader->region_reads);
+        local_counter_flush(&reader->region_reads);
         reader->region_reads.counter = reads;
     }
-    tally_add(&reader->region_reads, entered || reader->counts_each_seek);
+    local_counter_add(&reader->region_reads, entered || reader->counts_each_seek);
     reader->region_stop = shape_region_range(shape, region).stop;
 }
 

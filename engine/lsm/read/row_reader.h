@@ -21,7 +21,7 @@ typedef struct RowReader {
     FamilyReader *current;          /* the one that gave the latest cell */
 
     Buffer stop;
-    Tally region_reads; /* of the region that it is in */
+    LocalCounter region_reads; /* of the region that it is in */
     bool counts_each_seek;
     Slice region_stop;
     size_t rows_seen;

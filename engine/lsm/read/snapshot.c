@@ -15,7 +15,7 @@ static void destroy(Snapshot *base)
 /* The caller holds the store's lock. */
 static LsmSnapshot *capture(LsmStore *store, Shape *shape)
 {
-    static const SnapshotOps ops = {lsm_scan, lsm_bound, destroy};
+    static const SnapshotOps ops = {lsm_scan, lsm_bound, destroy, lsm_bound_columns};
     LsmSnapshot *snapshot = memory_alloc(sizeof *snapshot + shape->trees.count * sizeof(MemRuns));
     *snapshot = (LsmSnapshot){.snapshot = {.ops = &ops, .references = 1}, .shape = shape};
 

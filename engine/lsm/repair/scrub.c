@@ -55,7 +55,7 @@ static int scrub_section(Walk *walk, const Index *top, size_t position)
         return conclude(walk, index_entry(top, position).row, result);
     for (size_t i = 0; result == 0 && i < section.count; i++) {
         IndexEntry listed = index_entry(&section, i);
-        result = conclude(walk, listed.row, verify_block(walk, &listed, section.filter));
+        result = conclude(walk, listed.row, verify_block(walk, &listed, section.summary));
     }
     index_close(&section);
     return result;

@@ -1,7 +1,5 @@
 #include "engine/lsm/sstable/index.h"
 
-#include "engine/lsm/sorted/bloom.h"
-
 enum { SLOT_SIZE = 36, SLOT_KEY = 28 };
 
 void index_add(IndexBuilder *builder, const IndexEntry *entry)
@@ -17,38 +15,30 @@ void index_add(IndexBuilder *builder, const IndexEntry *entry)
     builder->count++;
 }
 
-void index_finish(IndexBuilder *builder, Buffer *contents)
+void index_finish(IndexBuilder *builder, Slice summary, Buffer *contents)
 {
-    size_t rows = builder->row_hashes.count;
-    size_t filter_size = rows ? bloom_size(rows) : 0;
     contents->len = 0;
     encode32(contents, (uint32_t)builder->count);
-    encode32(contents, (uint32_t)filter_size);
+    encode32(contents, (uint32_t)summary.len);
     buffer_append(contents, buffer_slice(&builder->slots));
-
-    char *filter = memset(buffer_reserve(contents, filter_size), 0, filter_size);
-    for (size_t i = 0; i < rows; i++)
-        bloom_add(filter, filter_size, builder->row_hashes.items[i]);
-    buffer_commit(contents, filter + filter_size);
-
+    buffer_append(contents, summary);
     buffer_append(contents, buffer_slice(&builder->keys));
-    builder->slots.len = builder->keys.len = builder->row_hashes.count = builder->count = 0;
+    builder->slots.len = builder->keys.len = builder->count = 0;
 }
 
 void index_builder_free(IndexBuilder *builder)
 {
     buffer_free(&builder->slots);
     buffer_free(&builder->keys);
-    vector_free(&builder->row_hashes);
 }
 
 int index_open(Index *index, Page *page)
 {
     Decoder in = decoder_of(page_contents(page));
     *index = (Index){.key = page->key, .page = page, .count = decode32(&in)};
-    uint32_t filter_size = decode32(&in);
+    uint32_t summary_size = decode32(&in);
     index->slots = decode_bytes(&in, (uint64_t)index->count * SLOT_SIZE).data;
-    index->filter = decode_bytes(&in, filter_size);
+    index->summary = decode_bytes(&in, summary_size);
     index->keys = decode_bytes(&in, decoder_left(&in));
     if (!in.failed && index->count)
         return 0;

@@ -2,10 +2,11 @@
  * Index pages. Each lists other pages in order, with the last key in each.
  *
  *   count          4 bytes
- *   filter size    4
+ *   summary size   4
  *   slot...        36 each: page offset 8, page size 4, cells 8, bytes 8, key offset 4,
  *                  row length 2, qualifier length 2
- *   Bloom filter   of the rows in the listed pages; none in the top index
+ *   summary        a section's is the Bloom filter of its rows (bloom.h); the top index's is the
+ *                  file's qualifiers (qualifier_set.h)
  *   key...         row, then qualifier
  */
 #pragma once
@@ -31,14 +32,13 @@ typedef struct IndexEntry {
 typedef struct IndexBuilder {
     Buffer slots;
     Buffer keys;
-    VECTOR(uint64_t) row_hashes; /* the caller adds these */
     size_t count;
 } IndexBuilder;
 
 void index_add(IndexBuilder *builder, const IndexEntry *entry);
 
 /* Replaces `contents` with the page's, and empties the builder. */
-void index_finish(IndexBuilder *builder, Buffer *contents);
+void index_finish(IndexBuilder *builder, Slice summary, Buffer *contents);
 
 void index_builder_free(IndexBuilder *builder);
 
@@ -48,7 +48,7 @@ typedef struct Index {
     Page *page; /* owned; NULL if another keeps it */
     size_t count;
     const char *slots;
-    Slice filter;
+    Slice summary;
     Slice keys;
 } Index;
 

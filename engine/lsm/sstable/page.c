@@ -58,19 +58,30 @@ static uint64_t page_checksum(PageKey key, Slice stored)
     return hash_seeded(stored, key.file << 40 ^ key.offset);
 }
 
-void page_encode(Buffer *out, PageKey key, Slice contents, int compression)
+size_t page_pack_bound(size_t len)
 {
-    char *begin = buffer_reserve(out, ZSTD_compressBound(contents.len) + PAGE_TRAILER);
+    return ZSTD_compressBound(len) + 1;
+}
+
+size_t page_pack(Slice contents, int compression, char *to)
+{
     size_t size = contents.len;
     if (compression != COMPRESSION_NONE) {
-        size = ZSTD_compressCCtx(thread_contexts()->compress, begin,
-                                 ZSTD_compressBound(contents.len), contents.data, contents.len,
+        size = ZSTD_compressCCtx(thread_contexts()->compress, to, ZSTD_compressBound(contents.len),
+                                 contents.data, contents.len,
                                  compression == COMPRESSION_DEFAULT ? DEFAULT_LEVEL : compression);
     }
     bool worthwhile = !ZSTD_isError(size) && size < contents.len - contents.len / 16;
-    char *end = worthwhile ? begin + size : bytes_copy(begin, contents);
+    char *end = worthwhile ? to + size : bytes_copy(to, contents);
     *end++ = worthwhile ? CODEC_ZSTD : CODEC_PLAIN;
-    buffer_commit(out, store64(end, page_checksum(key, slice_between(begin, end))));
+    return (size_t)(end - to);
+}
+
+PageHandle page_append(Buffer *out, PageKey key, Slice packed)
+{
+    buffer_append(out, packed);
+    encode64(out, page_checksum(key, packed));
+    return (PageHandle){key.offset, (uint32_t)(packed.len + sizeof(uint64_t))};
 }
 
 static Page *page_new(PageKey key, size_t size)

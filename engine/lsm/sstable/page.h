@@ -54,8 +54,12 @@ static inline bool page_is(const Page *page, PageKey key)
 
 void page_release(Page *page);
 
-/* Appends the stored form of `contents`. `compression` is as in FamilyOptions. */
-void page_encode(Buffer *out, PageKey key, Slice contents, int compression);
+/* Writes the payload and codec to `to`, and returns their length. `compression` is a family's. */
+size_t page_pack(Slice contents, int compression, char *to);
+size_t page_pack_bound(size_t len);
+
+/* Appends what page_pack() made, with the checksum for its place. */
+PageHandle page_append(Buffer *out, PageKey key, Slice packed);
 
 int page_read(File *file, uint64_t number, PageHandle handle, Page **page);
 

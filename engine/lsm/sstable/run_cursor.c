@@ -11,9 +11,9 @@ typedef struct RunCursor {
     Cursor cursor;
     const Run *run;
     Caching caching;
-    Tally block_reads;
-    Tally bloom_checks;
-    Tally bloom_rejections;
+    LocalCounter block_reads;
+    LocalCounter bloom_checks;
+    LocalCounter bloom_rejections;
     IndexMemo memo;
     Slice stop; /* these two are from the latest seek */
     int64_t from;
@@ -42,7 +42,7 @@ static int load_block(RunCursor *reader)
         int result = sstable_read_page(sstable, listed.page, caching, &reader->page);
         if (result < 0)
             return result;
-        tally_add(&reader->block_reads, 1);
+        local_counter_add(&reader->block_reads, 1);
     }
     block_open(&reader->block, page_contents(reader->page));
     return 0;
@@ -59,9 +59,9 @@ static int conclude(const RunCursor *reader, bool found)
 
 static bool bloom_admits(RunCursor *reader, uint64_t hash)
 {
-    bool admitted = bloom_may_hold(reader->section.filter, hash);
-    tally_add(&reader->bloom_checks, 1);
-    tally_add(&reader->bloom_rejections, !admitted);
+    bool admitted = bloom_may_hold(reader->section.summary, hash);
+    local_counter_add(&reader->bloom_checks, 1);
+    local_counter_add(&reader->bloom_rejections, !admitted);
     return admitted;
 }
 
@@ -172,9 +172,9 @@ static int run_step_back(Cursor *cursor, Slice stop, Buffer *key)
 static void run_close(Cursor *cursor)
 {
     RunCursor *reader = CONTAINER_OF(cursor, RunCursor, cursor);
-    tally_flush(&reader->block_reads);
-    tally_flush(&reader->bloom_checks);
-    tally_flush(&reader->bloom_rejections);
+    local_counter_flush(&reader->block_reads);
+    local_counter_flush(&reader->bloom_checks);
+    local_counter_flush(&reader->bloom_rejections);
     index_close(&reader->top);
     index_close(&reader->section);
     index_memo_free(&reader->memo);

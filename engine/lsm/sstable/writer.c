@@ -1,23 +1,35 @@
+/* One section fills with blocks while the one before it is compressed; then that is laid down. */
 #include "engine/lsm/sstable/writer.h"
 
 #include "engine/base/hash.h"
 #include "engine/lsm/directory.h"
+#include "engine/lsm/sorted/bloom.h"
+#include "engine/lsm/sorted/qualifier_set.h"
 #include "engine/lsm/sstable/block.h"
+#include "engine/lsm/sstable/packer.h"
 #include "engine/scan.h"
 
-#define WRITE_SIZE (512 * KIB)
+#define WRITE_SIZE (256 * KIB)
 
 struct SstableWriter {
     Sstable *sstable; /* its facts grow as entries come */
     SstableStyle style;
+    QualifierSet qualifiers;
+
+    BlockBuilder block;
+    Section sections[2];
+    Section *filling;
+    Section *packing;
+    Packer packer;
+
+    IndexBuilder index; /* of the section being laid down */
+    IndexBuilder top;
+    Buffer summary; /* these two are scratch space for an index page */
+    Buffer contents;
+
     File *file;
     uint64_t written;
     Buffer pending; /* pages that are not yet written */
-
-    BlockBuilder block;
-    IndexBuilder section;
-    IndexBuilder top;
-    Buffer index_contents;
 };
 
 int sstable_writer_open(Shelf *shelf, SstableStyle style, SstableWriter **writer)
@@ -29,14 +41,25 @@ int sstable_writer_open(Shelf *shelf, SstableStyle style, SstableWriter **writer
         disk_open(shelf->disk, file_name(facts.number, SSTABLE_SUFFIX).text, FILE_CREATE, &file);
     if (result < 0)
         return result;
-    *writer = NEW(SstableWriter);
-    **writer = (SstableWriter){.sstable = sstable_new(shelf, &facts), .style = style, .file = file};
+    SstableWriter *opened = NEW(SstableWriter);
+    *opened = (SstableWriter){.sstable = sstable_new(shelf, &facts),
+                              .style = style,
+                              .filling = &opened->sections[0],
+                              .packing = &opened->sections[1],
+                              .packer.compression = style.compression,
+                              .file = file};
+    *writer = opened;
     return 0;
+}
+
+static PageKey next_page(const SstableWriter *writer)
+{
+    return (PageKey){writer->sstable->facts.number, writer->written + writer->pending.len};
 }
 
 uint64_t sstable_writer_size(const SstableWriter *writer)
 {
-    return writer->written + writer->pending.len;
+    return next_page(writer).offset + (writer->filling->raw.len + writer->packing->raw.len) / 2;
 }
 
 static int write_pending(SstableWriter *writer)
@@ -47,46 +70,82 @@ static int write_pending(SstableWriter *writer)
     return result;
 }
 
-static PageHandle add_page(SstableWriter *writer, Slice contents, int compression)
+/* With the summary that the caller has put in `writer->summary`. */
+static PageHandle lay_index(SstableWriter *writer, IndexBuilder *index)
 {
-    PageKey key = {writer->sstable->facts.number, sstable_writer_size(writer)};
-    page_encode(&writer->pending, key, contents, compression);
-    return (PageHandle){key.offset, (uint32_t)(sstable_writer_size(writer) - key.offset)};
+    index_finish(index, buffer_slice(&writer->summary), &writer->contents);
+    char *packed = buffer_reserve(&writer->summary, page_pack_bound(writer->contents.len));
+    size_t len = page_pack(buffer_slice(&writer->contents), COMPRESSION_DEFAULT, packed);
+    writer->summary.len = 0;
+    return page_append(&writer->pending, next_page(writer), (Slice){packed, len});
 }
 
-/* Lists `page`, which ends with the latest entry, in `index`. */
-static void list_page(SstableWriter *writer, IndexBuilder *index, PageHandle page)
+static void make_filter(const HashList *hashes, Buffer *filter)
 {
-    index_add(index,
-              &(IndexEntry){page, writer->sstable->facts.extent, buffer_slice(&writer->block.row),
-                            block_last_qualifier(&writer->block)});
+    size_t size = bloom_size(hashes->count);
+    memset(buffer_reserve(filter, size), 0, size);
+    filter->len = size;
+    for (size_t i = 0; i < hashes->count; i++)
+        bloom_add(filter->data, size, hashes->items[i]);
 }
 
-static PageHandle add_index(SstableWriter *writer, IndexBuilder *index)
+static int lay_section(SstableWriter *writer)
 {
-    index_finish(index, &writer->index_contents);
-    return add_page(writer, buffer_slice(&writer->index_contents), COMPRESSION_DEFAULT);
+    Section *section = writer->packing;
+    packer_finish(&writer->packer);
+    if (!section->blocks.count)
+        return 0;
+
+    IndexEntry entry = {0};
+    for (size_t i = 0; i < section->blocks.count; i++) {
+        const PackedBlock *block = &section->blocks.items[i];
+        const char *key = section->raw.data + block->raw_offset + block->raw_len;
+        Slice packed = {section->packed.data + block->packed_offset, block->packed_len};
+        entry = (IndexEntry){page_append(&writer->pending, next_page(writer), packed),
+                             block->through,
+                             {key, block->row_len},
+                             {key + block->row_len, block->qualifier_len}};
+        index_add(&writer->index, &entry);
+    }
+    make_filter(&section->row_hashes, &writer->summary);
+    entry.page = lay_index(writer, &writer->index);
+    index_add(&writer->top, &entry);
+    section_clear(section);
+    return writer->pending.len >= WRITE_SIZE ? write_pending(writer) : 0;
 }
 
-static void end_section(SstableWriter *writer)
+static int end_section(SstableWriter *writer)
 {
-    if (writer->section.count)
-        list_page(writer, &writer->top, add_index(writer, &writer->section));
+    int result = lay_section(writer);
+    Section *full = writer->filling;
+    writer->filling = writer->packing;
+    writer->packing = full;
+    packer_start(&writer->packer, full);
+    return result;
 }
 
 static int end_block(SstableWriter *writer)
 {
     if (!writer->block.count)
         return 0;
-    PageHandle page = add_page(writer, block_finish(&writer->block), writer->style.compression);
-    list_page(writer, &writer->section, page);
-    if (writer->section.count >= writer->style.section_blocks)
-        end_section(writer);
-    return writer->pending.len >= WRITE_SIZE ? write_pending(writer) : 0;
+    Section *section = writer->filling;
+    Slice contents = block_finish(&writer->block);
+    Slice row = buffer_slice(&writer->block.row);
+    Slice qualifier = block_last_qualifier(&writer->block);
+    vector_push(&section->blocks, (PackedBlock){.raw_offset = section->raw.len,
+                                                .raw_len = contents.len,
+                                                .row_len = row.len,
+                                                .qualifier_len = qualifier.len,
+                                                .through = writer->sstable->facts.extent});
+    buffer_append(&section->raw, contents);
+    buffer_append(&section->raw, row);
+    buffer_append(&section->raw, qualifier);
+    return section->raw.len >= writer->style.section_size ? end_section(writer) : 0;
 }
 
-static void note_entry(SstableFacts *facts, const Entry *entry, uint32_t rank)
+static void note_entry(SstableWriter *writer, const Entry *entry, uint32_t rank)
 {
+    SstableFacts *facts = &writer->sstable->facts;
     if (!facts->extent.cells++)
         buffer_assign(&facts->first_row, entry->row);
     facts->extent.bytes += entry_bytes(entry);
@@ -97,6 +156,8 @@ static void note_entry(SstableFacts *facts, const Entry *entry, uint32_t rank)
     facts->most_versions = MAX(facts->most_versions, rank);
     facts->oldest = MIN(facts->oldest, entry->time);
     facts->newest = MAX(facts->newest, entry->time);
+    if (rank == 1)
+        qualifier_set_add(&writer->qualifiers, entry->qualifier);
 }
 
 int sstable_writer_add(SstableWriter *writer, const Entry *entry, bool starts_row, uint32_t rank)
@@ -105,9 +166,9 @@ int sstable_writer_add(SstableWriter *writer, const Entry *entry, bool starts_ro
     int result = entry->value.len >= writer->style.block_size ? end_block(writer) : 0;
     if (result < 0)
         return result;
-    if (starts_row || !writer->section.row_hashes.count)
-        vector_push(&writer->section.row_hashes, hash_bytes(entry->row));
-    note_entry(&writer->sstable->facts, entry, rank);
+    if (starts_row || !writer->filling->row_hashes.count)
+        vector_push(&writer->filling->row_hashes, hash_bytes(entry->row));
+    note_entry(writer, entry, rank);
     block_add(&writer->block, entry);
     return writer->block.contents.len >= writer->style.block_size ? end_block(writer) : 0;
 }
@@ -115,13 +176,17 @@ int sstable_writer_add(SstableWriter *writer, const Entry *entry, bool starts_ro
 int sstable_writer_finish(SstableWriter *writer, Sstable **sstable)
 {
     int result = end_block(writer);
+    if (result == 0)
+        result = end_section(writer);
+    if (result == 0)
+        result = lay_section(writer);
     if (result < 0)
         return result;
-    end_section(writer);
-    sstable_encode_footer(&writer->pending, add_index(writer, &writer->top));
+    qualifier_set_encode(&writer->qualifiers, &writer->summary);
+    sstable_encode_footer(&writer->pending, lay_index(writer, &writer->top));
 
     SstableFacts *facts = &writer->sstable->facts;
-    facts->extent.disk = sstable_writer_size(writer);
+    facts->extent.disk = next_page(writer).offset;
     facts->oldest = MIN(facts->oldest, facts->newest);
     key_successor(buffer_slice(&writer->block.row), &facts->stop_row);
 
@@ -137,12 +202,17 @@ void sstable_writer_close(SstableWriter *writer)
 {
     if (!writer)
         return;
+    packer_free(&writer->packer);
     file_close(writer->file);
     sstable_release(writer->sstable);
-    buffer_free(&writer->pending);
+    qualifier_set_free(&writer->qualifiers);
     block_builder_free(&writer->block);
-    index_builder_free(&writer->section);
+    section_free(writer->filling);
+    section_free(writer->packing);
+    index_builder_free(&writer->index);
     index_builder_free(&writer->top);
-    buffer_free(&writer->index_contents);
+    buffer_free(&writer->summary);
+    buffer_free(&writer->contents);
+    buffer_free(&writer->pending);
     free(writer);
 }

@@ -7,7 +7,7 @@ typedef struct SstableWriter SstableWriter;
 
 typedef struct SstableStyle {
     size_t block_size;
-    size_t section_blocks;
+    size_t section_size; /* both before compression */
     int compression;
 } SstableStyle;
 

@@ -112,6 +112,32 @@ static void split_merge_clone_and_erase_copy_nothing(void **state)
     assert_true(used - sim_disk_used(fixture->sim) > written / 10 * 8);
 }
 
+static void files_know_their_columns_if_they_are_few(void **state)
+{
+    Fixture *fixture = *state;
+    fixture->options.memory = 32 * MIB;
+    fixture_reopen(fixture);
+    load(fixture, 100);
+    for (size_t i = 0; i < 300; i++) {
+        char column[32];
+        snprintf(column, sizeof column, "f:%zu", i);
+        put(fixture, i < 2 ? "s" : "wide", column, "value", TIME_AUTO);
+    }
+    Snapshot *snapshot = NULL;
+    size_t columns = 0;
+    assert_ok(table_snapshot(fixture->table, &snapshot));
+    assert_int_equal(snapshot_bound_columns(snapshot, &(Scan){.range.stop = SLICE("t")}, &columns),
+                     1);
+    assert_int_equal(columns, 3);
+    snapshot_release(snapshot);
+
+    assert_ok(table_flush(fixture->table));
+    assert_ok(table_snapshot(fixture->table, &snapshot));
+    assert_int_equal(snapshot_bound_columns(snapshot, &(Scan){0}, &columns), 0);
+    snapshot_release(snapshot);
+    assert_int_equal(read_metric(fixture->store, READS_OF("f")), 0);
+}
+
 static void paused_readers_hold_no_memory(void **state)
 {
     Fixture *fixture = *state;
@@ -139,6 +165,7 @@ int main(void)
         fixture_test(bloom_filters_turn_away_99_in_100_absent_rows),
         fixture_test(ascending_keys_are_written_once),
         fixture_test(split_merge_clone_and_erase_copy_nothing),
+        fixture_test(files_know_their_columns_if_they_are_few),
         fixture_test(paused_readers_hold_no_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -108,7 +108,7 @@ int describe_scan(Scanner *scanner, bool keys_only, Buffer *out)
     return result;
 }
 
-static size_t number_of(Slice name, Slice (*name_of)(size_t number))
+size_t model_number(Slice name, Slice (*name_of)(size_t number))
 {
     size_t number = 0;
     while (!slice_equal(name_of(number), name))
@@ -118,8 +118,8 @@ static size_t number_of(Slice name, Slice (*name_of)(size_t number))
 
 static bool condition_holds(const ModelTable *table, size_t row, const Condition *condition)
 {
-    const ModelCell *slot = &table->families[number_of(condition->family, model_family)]
-                                 .cells[row][number_of(condition->qualifier, model_qualifier)];
+    const ModelCell *slot = &table->families[model_number(condition->family, model_family)]
+                                 .cells[row][model_number(condition->qualifier, model_qualifier)];
     Cell cell;
     model_value(slot->versions[0].seed, &cell);
     return slot->count && condition_test(condition, cell.value) > 0;
@@ -199,7 +199,7 @@ static size_t order_rows(const ModelTable *table, const Scan *scan, size_t rows[
 {
     if (scan->rows) {
         for (size_t i = 0; i < scan->row_count; i++)
-            rows[i] = number_of(scan->rows[i], model_row);
+            rows[i] = model_number(scan->rows[i], model_row);
         return scan->row_count;
     }
     for (size_t row = 0; row < MODEL_ROWS; row++) {

@@ -33,6 +33,7 @@ typedef struct ModelTable {
 Slice model_family(size_t family);
 Slice model_row(size_t row);
 Slice model_qualifier(size_t qualifier);
+size_t model_number(Slice name, Slice (*name_of)(size_t number));
 
 /* Sets a cell's `value` and `verbatim`. The value is valid until this thread's next call. */
 void model_value(uint32_t seed, Cell *cell);

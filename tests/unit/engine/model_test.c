@@ -20,10 +20,19 @@ static void check_bound(Snapshot *snapshot, const Scan *scan)
     assert_ok(snapshot_bound(snapshot, scan, &bound));
     assert_ok(snapshot_scan(snapshot, scan, &scanner));
     ScanBound actual = {0};
-    for (Cell cell; !scan->keys_only && scanner_next(scanner, &cell) > 0; actual.cells++)
+    bool seen[MODEL_FAMILIES][MODEL_QUALIFIERS] = {0};
+    for (Cell cell; !scan->keys_only && scanner_next(scanner, &cell) > 0; actual.cells++) {
         actual.bytes += cell.row.len + cell.family.len + cell.qualifier.len + cell.value.len;
+        seen[model_number(cell.family, model_family)]
+            [model_number(cell.qualifier, model_qualifier)] = true;
+    }
     scanner_close(scanner);
     assert_true(actual.cells <= bound.cells && actual.bytes <= bound.bytes);
+
+    size_t columns = 0;
+    assert_int_equal(snapshot_bound_columns(snapshot, scan, &columns), 1);
+    for (size_t i = 0; i < (size_t)MODEL_FAMILIES * MODEL_QUALIFIERS; i++)
+        assert_true(!seen[i / MODEL_QUALIFIERS][i % MODEL_QUALIFIERS] || columns--);
 }
 
 static void begin_scan(Workload *workload, Paused *paused)

@@ -170,8 +170,25 @@ static void everything_at_once(void **state)
     assert_string_equal(scan_text(fixture, &(Scan){.prefix = SLICE("c")}), "counter f:q 2100\n");
 }
 
+/* With a budget of the usual size, sections are compressed on a second thread. */
+static void large_flushes_and_compactions(void **state)
+{
+    Fixture *fixture = *state;
+    fixture->options.stepped = false;
+    fixture->options.memory = 32 * MIB;
+    fixture_reopen(fixture);
+    put_rows(fixture, 0, 120000);
+    assert_ok(table_flush(fixture->table));
+    put_rows(fixture, 60000, 120000);
+    assert_ok(table_compact(fixture->table, COMPACT_MAJOR));
+    assert_int_equal(count_rows(fixture->table, &(Scan){0}), 180000);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {fixture_test(everything_at_once)};
+    const struct CMUnitTest tests[] = {
+        fixture_test(everything_at_once),
+        fixture_test(large_flushes_and_compactions),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
