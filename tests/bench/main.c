@@ -93,6 +93,8 @@ static void remove_scratch(void)
 
 static void leave_scratch(void)
 {
+    /* A mount is still there only after a failure, whose cause it may know. */
+    process_shell("tail -n 3 " MOUNT "/errors >&2 2>/dev/null || true");
     if (chdir("..") == 0)
         remove_scratch();
 }

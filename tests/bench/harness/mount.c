@@ -22,7 +22,7 @@ pid_t mount_serve(const char *command)
 
 pid_t mount_again(void)
 {
-    return mount_serve("cellfs mount -f " STORE " " MOUNT);
+    return mount_serve("cellfs mount -f " STORE " " MOUNT " 2> >(grep -Ev ' is (un)?mounted' >&2)");
 }
 
 pid_t mount_fresh(void)
