@@ -15,3 +15,5 @@ mountctl_sources = files(
   'status.c',
 )
 mountctl_dependencies = [fs]
+
+subdir('packaging')
