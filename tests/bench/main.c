@@ -23,7 +23,7 @@ static const Group groups[] = {
     {"query", bench_query, false, "single-* max-all-* double-* high-cpu-* last-point p99 export"},
     {"size", bench_size, false, "walks floats counters"},
     {"put", bench_put, false, "random ascending"},
-    {"read", bench_read, false, "present absent scan prefix"},
+    {"read", bench_read, false, "present absent scan prefix-ops prefix-paths"},
     {"ycsb", bench_ycsb, false, "a b e"},
     {"csv", bench_csv, false, "import export"},
     {"cell", bench_cell, false, "echo read idle ls"},

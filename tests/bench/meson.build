@@ -20,6 +20,7 @@ executable(
   'series/victoria.c',
   'tables/cells.c',
   'tables/csv.c',
+  'tables/ops.c',
   'tables/rocks.c',
   'tables/rows.c',
   'tables/ycsb.c',

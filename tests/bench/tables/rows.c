@@ -1,6 +1,7 @@
 /* The rows for bulk puts, gets and scans, beside RocksDB. */
 #include "tests/bench/harness/files.h"
 #include "tests/bench/harness/report.h"
+#include "tests/bench/tables/ops.h"
 #include "tests/bench/tables/rocks.h"
 #include "tests/unit/random.h"
 
@@ -144,25 +145,40 @@ static void time_scan(const Pair *pair)
  */
 enum { PREFIX_COUNT = 1 << (4 * PREFIX_LEN), PREFIX_STEP = 40503 };
 
-/* Scans in RocksDB, or in cellfs where `rocks` is NULL; returns the seconds that it took. */
-static double scan_prefixes(Rocks *rocks, Digest *found)
+#define PREFIX_FORMAT "%04x"
+
+static unsigned prefix_at(unsigned turn)
 {
-    double start = bench_now();
+    return turn * PREFIX_STEP % PREFIX_COUNT;
+}
+
+static void prefixes_by_ops(G_GNUC_UNUSED const Pair *pair, Digest *found)
+{
+    Pipeline pipeline = pipeline_open(found);
     for (unsigned turn = 0; turn < PREFIX_SCANS; turn++) {
-        Text prefix = text_format("%0*x", PREFIX_LEN, turn * PREFIX_STEP % PREFIX_COUNT);
-        if (rocks)
-            rocks_scan_prefix(rocks, slice_of(prefix.text), found);
-        else
-            scan_view(TEXT("prefix=%s/", prefix.text), found);
+        buffer_printf(&pipeline.requests, "scan\tprefix=" PREFIX_FORMAT "\n", prefix_at(turn));
+        pipeline_pump(&pipeline);
     }
-    return bench_now() - start;
+    pipeline_close(&pipeline);
+}
+
+static void prefixes_by_path(G_GNUC_UNUSED const Pair *pair, Digest *found)
+{
+    for (unsigned turn = 0; turn < PREFIX_SCANS; turn++)
+        scan_view(TEXT("prefix=" PREFIX_FORMAT "/", prefix_at(turn)), found);
+}
+
+static void prefixes_in_rocks(const Pair *pair, Digest *found)
+{
+    for (unsigned turn = 0; turn < PREFIX_SCANS; turn++)
+        rocks_scan_prefix(pair->rocks, slice_of(TEXT(PREFIX_FORMAT, prefix_at(turn))), found);
 }
 
 static Digest digest_of_prefixes(size_t rows)
 {
     static bool taken[PREFIX_COUNT];
     for (unsigned turn = 0; turn < PREFIX_SCANS; turn++)
-        taken[turn * PREFIX_STEP % PREFIX_COUNT] = true;
+        taken[prefix_at(turn)] = true;
     Digest digest = {0};
     for (size_t number = 0; number < rows; number++) {
         CellLine line = cell_line(KEYS_RANDOM, number, 0);
@@ -175,24 +191,30 @@ static Digest digest_of_prefixes(size_t rows)
     return digest;
 }
 
-static double time_prefixes_in(Rocks *rocks, Digest expected)
+/* The checking comes first, so that each way finds the caches equally warm. */
+static double time_prefixes_by(void (*way)(const Pair *, Digest *), const Pair *pair,
+                               Digest expected)
 {
-    double seconds = scan_prefixes(rocks, NULL);
     Digest found = {0};
-    scan_prefixes(rocks, &found);
-    digest_check(found, expected, rocks ? ROCKS : "prefix=");
-    return seconds;
+    way(pair, &found);
+    digest_check(found, expected, way == prefixes_in_rocks ? ROCKS : "prefix=");
+    double start = bench_now();
+    way(pair, NULL);
+    return bench_now() - start;
 }
 
-static void time_prefixes(const Pair *pair)
+static void time_prefixes(const Pair *pair, const char *row, const char *how,
+                          void (*way)(const Pair *, Digest *))
 {
+    if (!bench_wants(row))
+        return;
     Digest expected = digest_of_prefixes(pair->rows);
-    Text work = text_format("%s prefix scans of about %zu rows", report_count(PREFIX_SCANS).text,
-                            expected.count / PREFIX_SCANS);
-    Comparison comparison = {.row = "read/prefix", .work = work.text, .target = 2};
-    comparison.cellfs = time_prefixes_in(NULL, expected);
+    Text work = text_format("%s prefix scans of about %zu rows, %s",
+                            report_count(PREFIX_SCANS).text, expected.count / PREFIX_SCANS, how);
+    Comparison comparison = {.row = row, .work = work.text, .target = 2};
+    comparison.cellfs = time_prefixes_by(way, pair, expected);
     if (pair->rocks)
-        comparison.peers[0] = (Cost){ROCKS, time_prefixes_in(pair->rocks, expected)};
+        comparison.peers[0] = (Cost){ROCKS, time_prefixes_by(prefixes_in_rocks, pair, expected)};
     report_comparison(&comparison);
 }
 
@@ -203,7 +225,7 @@ void bench_read(void)
     time_gets(&pair, "absent", false);
     if (bench_wants("read/scan"))
         time_scan(&pair);
-    if (bench_wants("read/prefix"))
-        time_prefixes(&pair);
+    time_prefixes(&pair, "read/prefix-ops", "through `ops`", prefixes_by_ops);
+    time_prefixes(&pair, "read/prefix-paths", "a path each", prefixes_by_path);
     pair_free(&pair);
 }

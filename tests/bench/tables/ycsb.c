@@ -1,14 +1,12 @@
 /* The YCSB mixes A, B and E, pipelined through `ops`, beside RocksDB. One client drives each. */
 #include "tests/bench/harness/report.h"
+#include "tests/bench/tables/ops.h"
 #include "tests/bench/tables/rocks.h"
 #include "tests/unit/random.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <unistd.h>
 
-enum { ROWS = 2000000, LONGEST_SCAN = 100, PIPELINE_BYTES = 128 * KIB };
+enum { ROWS = 2000000, LONGEST_SCAN = 100 };
 
 typedef struct Mix {
     const char *row;
@@ -86,40 +84,22 @@ static void append_request(Buffer *out, const Operation *operation)
     }
 }
 
-/* Sends the requests and empties them; reads all of their replies. */
-static void exchange(int ops, Buffer *requests, Digest *found)
-{
-    static Buffer replies;
-    bench_check(write(ops, requests->data, requests->len) == (ssize_t)requests->len, "ops: %s",
-                strerror(errno));
-    requests->len = 0;
-    for (ssize_t len; (len = read(ops, buffer_reserve(&replies, MIB), MIB));) {
-        bench_check(len > 0, "ops: %s", strerror(errno));
-        replies.len += (size_t)len;
-        buffer_consume(&replies, digest_add_tsv(found, buffer_slice(&replies)));
-    }
-}
-
 static double time_cellfs(const Workload *workload)
 {
     pid_t daemon = cells_mount();
     cells_load();
     Digest found = {0};
-    Buffer requests = {0};
     double start = bench_now();
-    int ops = open(TABLE "/ops", O_RDWR | O_CLOEXEC);
-    bench_check(ops >= 0, "ops: %s", strerror(errno));
+    Pipeline pipeline = pipeline_open(&found);
     for (size_t i = 0; i < workload->operations.count; i++) {
-        append_request(&requests, &workload->operations.items[i]);
-        if (requests.len >= PIPELINE_BYTES || i + 1 == workload->operations.count)
-            exchange(ops, &requests, &found);
+        append_request(&pipeline.requests, &workload->operations.items[i]);
+        pipeline_pump(&pipeline);
     }
-    close(ops);
+    pipeline_close(&pipeline);
     process_shell("echo flush >" TABLE "/ctl");
     double seconds = bench_now() - start;
 
     digest_check(found, workload->expected, "ops");
-    buffer_free(&requests);
     mount_finish(daemon);
     return seconds;
 }
