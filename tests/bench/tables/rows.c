@@ -7,6 +7,9 @@
 
 #define KEYS_FILE "keys"
 
+/* Like grep, it may exit 1 for what it did not find. */
+#define GET(redirection) "cellfs get " TABLE " <" KEYS_FILE " " redirection " || (($? == 1))"
+
 enum { ROWS = 10000000, GETS = 1000000, PREFIX_SCANS = 10000, PREFIX_LEN = 4 };
 
 /* The same rows in both systems. */
@@ -105,8 +108,8 @@ static void time_gets(const Pair *pair, const char *kind, bool present)
     Text work = text_format("`cellfs get` of %s %s rows at random", report_count(count).text, kind);
     Comparison comparison = {.row = row.text, .work = work.text, .target = 2};
 
-    /* Like grep, it may exit 1 for what it did not find. */
-    comparison.cellfs = process_shell("cellfs get " TABLE " <" KEYS_FILE " >found || (($? == 1))");
+    comparison.cellfs = process_shell(GET(">/dev/null"));
+    process_shell(GET(">found"));
     Digest found = {0};
     Slice lines = file_map("found");
     digest_add_tsv(&found, lines);
