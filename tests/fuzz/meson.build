@@ -4,6 +4,7 @@ fuzz_targets = {
   'log': [sim_disk],
   'manifest': [engine],
   'sstable': [sim_disk],
+  'chart': [fs],
   'quote': [engine],
 }
 

@@ -4,7 +4,8 @@
 #include "fs/core/tree.h"
 
 static const Format *const formats[] = {
-    &csv_format, &line_protocol_format, &json_lines_format, &prometheus_format, &explain_format,
+    &csv_format, &line_protocol_format, &json_lines_format, &prometheus_format,
+    &svg_format, &plot_format,          &explain_format,
 };
 
 const Format *format_find(Slice extension)
@@ -190,6 +191,8 @@ static int open_query(Output *output, Reading reading, Slice tier, Slice measure
     view->spec.reading = reading;
     view->spec.tier = view_keep(&view->view, tier);
     view->spec.selector.measurement = view_keep(&view->view, measurement);
+    if (output->format->prepare)
+        output->format->prepare(view);
     return query_open(view->database, &view->spec, &output->query);
 }
 

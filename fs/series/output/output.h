@@ -46,6 +46,8 @@ struct Format {
     const char *extension;
     bool only_last; /* it is only under last/ */
     size_t size;    /* of the structure that embeds Output */
+    /* May change what the query asks for, before it is opened. */
+    void (*prepare)(SeriesView *view);
     /* These two append the text that every row of a group, or value of a column, has. */
     int (*describe_group)(const Output *output, const Slice *tag_values, Buffer *out);
     int (*describe_column)(const Output *output, const ResultColumn *column, Buffer *out);
@@ -64,6 +66,8 @@ extern const Format csv_format;
 extern const Format line_protocol_format;
 extern const Format json_lines_format;
 extern const Format prometheus_format;
+extern const Format svg_format;
+extern const Format plot_format;
 extern const Format explain_format;
 
 /* NULL if there is none. */

@@ -1,0 +1,31 @@
+/* A chart's axes: their ranges, and labelled ticks at round values and round local times. */
+#pragma once
+
+#include "fs/series/chart/chart.h"
+
+enum { AXIS_TICKS_MAX = 16, TICK_LABEL_SIZE = 40 };
+
+typedef struct Tick {
+    double position; /* from 0 to 1 */
+    char label[TICK_LABEL_SIZE];
+} Tick;
+
+typedef struct Axis {
+    double low;
+    double high; /* above `low` */
+    Tick ticks[AXIS_TICKS_MAX];
+    size_t tick_count;
+} Axis;
+
+/* For a chart that has a line. Each makes about `ticks` ticks, or fewer. */
+Axis axis_of_values(const Chart *chart, unsigned ticks);
+Axis axis_of_times(const Chart *chart, unsigned ticks);
+
+/* Where a value or a time lies, from 0 to 1. */
+double axis_position(const Axis *axis, double value);
+
+/* The most characters that a tick's label has. */
+size_t axis_label_width(const Axis *axis);
+
+/* Appends the chart's first and last time, and the zone. */
+void axis_describe_times(const Chart *chart, Buffer *out);
