@@ -40,6 +40,7 @@ cellfs is mounted on $db. Try:
   cat $db/tables/users/where=info:city=Osaka/limit=5/scan.csv
   cat $db/series/monitoring/1h/host=web1/cpu.csv
   cat $db/series/monitoring/last/cpu.csv
+  cat $db/series/monitoring/auto/host=web1/cpu.plot
 
 To unmount:
 
