@@ -13,6 +13,9 @@
 /* With bad=skip, so many are logged at once and then one a second; all are counted. */
 enum { LOGGED_BURST = 20 };
 
+/* How long to wait for the end of a record that is already known to be bad. */
+#define BAD_RECORD_MAX MIB
+
 typedef struct Import {
     Handle handle;
     Node *file;
@@ -124,14 +127,17 @@ static int parse_record(Sink *sink, Pass *pass, size_t *used)
     if (state != RECORD_INCOMPLETE)
         return state;
     Slice rest = slice_skip(pass->text, pass->at);
-    if (pass->valid < pass->text.len) {
-        *used = measure(sink, rest);
+    bool is_text = pass->valid == pass->text.len;
+    if (!is_text && (*used = measure(sink, rest)))
         return refuse_encoding();
-    }
-    if (rest.len <= sink->record_max && !sink->unterminated)
+    if (rest.len <= (is_text ? sink->record_max : BAD_RECORD_MAX) && !sink->unterminated)
         return RECORD_INCOMPLETE;
-    measure(sink, rest); /* lets the sink forget the record that it was in */
+    /* Where the record ends is unknown. Only bad=skip guesses, that it is one line. */
+    measure(sink, rest); /* which lets the sink forget it */
     *used = 0;
+    sink->broken |= !sink->view->skip_bad;
+    if (!is_text)
+        return refuse_encoding();
     if (sink->unterminated)
         return error_set(EINVAL, "the input ends inside quotes; close them");
     return refuse_length(sink);

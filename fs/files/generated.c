@@ -15,21 +15,24 @@ enum {
     READ_AHEAD = 1 << 20,
     READ_BEHIND = 64 << 10, /* the page cache may start a read before the last one's end */
     PAGE_BYTES = 4096,
-    SPARE_CHUNK_MAX = 8,
+    SPARE_CHUNK_MAX = 4,
 };
 
 /* How long a source gets to finish, and so to have an exact size. */
 #define STAT_PATIENCE (250 * MILLISECOND)
 #define OPEN_PATIENCE SECOND
 
-#define ENDLESS_SIZE (UINT64_C(1) << 40)
+/* A bound this large says nothing, and tar would pad its copy to it. Such a stream claims a modest
+ * size, which no reader's blocks end at by chance, and check_size() guards it. */
+#define UNKNOWN_BOUND (UINT64_C(1) << 40)
+#define NOMINAL_SIZE (64 * MIB + PAGE_BYTES)
 
 typedef struct Stream {
     Handle handle;
     Task task;
     Node *file;
     bool follows;
-    _Atomic uint64_t size; /* as reported */
+    uint64_t size; /* as reported */
     atomic_bool cancelled;
     atomic_uint references;
 
@@ -43,7 +46,7 @@ typedef struct Stream {
     uint64_t goal;    /* the producer rests once `end` is past this */
     uint64_t awaited; /* the reader is woken once `end` reaches this */
     bool resting;
-    bool outgrown;
+    size_t last_read;
     size_t held;
     size_t charged;
     Failure failure;
@@ -165,7 +168,8 @@ static void drop_before(Stream *stream, uint64_t offset)
             break;
         stream->start += chunk->len;
         chunk->len = 0;
-        if (stream->spares.count < SPARE_CHUNK_MAX && chunk->capacity <= 4 * SOURCE_CHUNK) {
+        if (stream->spares.count < SPARE_CHUNK_MAX && chunk->capacity <= 2 * READ_AHEAD &&
+            !tree_is_short_of_memory(stream->file->tree)) {
             vector_push(&stream->spares, *chunk);
         } else {
             stream->held -= chunk->capacity;
@@ -194,18 +198,20 @@ static uint64_t size_above(uint64_t bytes)
     return roundup(MIN(bytes, INT64_MAX / 2) + 1, PAGE_BYTES);
 }
 
-/* Should a bound prove too low, tar sees the file grow, and splice fails, rather than either
- * stopping short in silence. */
+/* Should a stream outgrow the size that it reported, a tool that trusts the size must fail rather
+ * than stop short in silence. Such a tool gives itself away by cutting its last read to fit. */
 static int check_size(Stream *stream, const ReadRequest *request)
 {
-    if (stream->handle.is_stream && stream->end >= stream->size) {
-        stream->size = size_above(2 * stream->end);
-        stream->outgrown = true;
+    bool outgrown = stream->handle.is_stream && stream->end > stream->size;
+    if (request->paged && (stream->follows || outgrown)) {
+        error_clear();
+        return -EINVAL; /* which sends sendfile's callers back to read() */
     }
-    if (!request->paged || (!stream->follows && !stream->outgrown))
-        return 0;
-    error_clear();
-    return -EINVAL; /* which sends sendfile's callers back to read() */
+    if (outgrown && request->offset + request->len == stream->size &&
+        request->len != stream->last_read)
+        return error_set(EOVERFLOW, "the output is longer than its stated size; copy it with cat");
+    stream->last_read = request->len;
+    return 0;
 }
 
 static size_t copy_out(const Stream *stream, const ReadRequest *request)
@@ -229,9 +235,10 @@ static ssize_t read_locked(Stream *stream, const ReadRequest *request)
         return error_set(ESPIPE, "this much output can only be read in order; copy it to a file");
     if (stream->handle.is_stream) {
         drop_before(stream, offset - MIN(offset, READ_BEHIND));
-        advance_goal(stream, offset + request->len);
+        advance_goal(stream, offset + request->len + 1);
     }
-    uint64_t needed = offset + (stream->follows ? 1 : request->len);
+    /* One byte more than is asked for tells whether there is more than the size says. */
+    uint64_t needed = offset + (stream->follows ? 0 : request->len) + 1;
     int result = stream->follows && request->paged ? 0 : await_bytes(stream, needed, NO_DEADLINE);
     if (result >= 0)
         result = check_size(stream, request);
@@ -279,8 +286,8 @@ static int find_size(Stream *stream, int64_t patience)
     stream->handle.is_stream = stream->source != NULL;
     if (!stream->source)
         stream->size = stream->end;
-    else if (stream->follows)
-        stream->size = ENDLESS_SIZE;
+    else if (stream->follows || stream->source->size_bound >= UNKNOWN_BOUND)
+        stream->size = NOMINAL_SIZE;
     else
         stream->size = size_above(MAX(stream->source->size_bound, stream->end));
     return failure_raise(&stream->failure);
@@ -299,8 +306,11 @@ static int start_stream(Node *file, Source *source, int64_t patience, Handle **h
     stream->references = 2;
     pthread_mutex_init(&stream->lock, NULL);
 
-    int result = task_start(&file->tree->tasks, &stream->task);
-    if (result < 0) {
+    int result = 0;
+    if (source->is_quick) {
+        stream->goal = UINT64_MAX - 1;
+        produce(&stream->task);
+    } else if ((result = task_start(&file->tree->tasks, &stream->task)) < 0) {
         source->ops->close(source);
         stream->references = 1;
         stream_release(stream);

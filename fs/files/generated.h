@@ -34,6 +34,8 @@ struct Source {
     /* No less than the bytes that it will give. Set it when opening; fill() may tighten it. */
     _Atomic uint64_t size_bound;
     bool follows; /* has no end; `size_bound` is ignored */
+    /* Little work and little output: open(2) runs it to its end, which saves waking a thread. */
+    bool is_quick;
     sem_t wake;
 };
 

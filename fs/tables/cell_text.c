@@ -1,7 +1,6 @@
 #include "fs/tables/cell_text.h"
 
 #include "engine/base/error.h"
-#include "fs/text/number.h"
 #include "fs/text/utf8.h"
 
 bool bytes_are_one_line(Slice bytes)
@@ -33,15 +32,7 @@ void cell_append_contents(const Cell *cell, Buffer *out)
 
 char *version_name_format(char *to, int64_t time)
 {
-    to = unsigned_format(to, (uint64_t)time / 1000);
-    unsigned fraction = (unsigned)((uint64_t)time % 1000);
-    if (fraction) {
-        *to++ = '.';
-        *to++ = (char)('0' + fraction / 100);
-        *to++ = (char)('0' + fraction / 10 % 10);
-        *to++ = (char)('0' + fraction % 10);
-    }
-    return to;
+    return version_namer_format(&(VersionNamer){0}, to, time);
 }
 
 int version_name_parse(Slice name, int64_t *time)

@@ -121,9 +121,9 @@ int csv_read(CsvReader *reader, Slice input, size_t *used)
         known_open &&
         !find_record_end(input.data + known_open, input.data + input.len, reader->delimiter, true);
     int result = still_open ? 0 : read_fields(reader, input, used);
+    if (result < 0 && !(*used = csv_measure(reader->delimiter, input)))
+        result = 0; /* it is refused once its end is known */
     reader->open_length = result == 0 ? input.len : 0;
-    if (result < 0)
-        *used = csv_measure(reader->delimiter, input);
     return result;
 }
 

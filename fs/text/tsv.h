@@ -9,7 +9,7 @@ enum { TSV_EXPANSION = 4 }; /* the most bytes that one becomes */
 char *tsv_escape_slowly(char *to, Slice field);
 
 /* Escapes backslashes, control bytes and invalid UTF-8. Returns the end. */
-static inline char *tsv_escape(char *to, Slice field)
+__attribute__((always_inline)) static inline char *tsv_escape(char *to, Slice field)
 {
     return bytes_are_plain(field, '\\', '\\') ? bytes_copy(to, field)
                                               : tsv_escape_slowly(to, field);

@@ -112,7 +112,7 @@ static int run_locate(Ops *ops, Arguments arguments)
     }
     if (result >= 0) {
         Cell cell = key_path_cell(&path);
-        tsv_append_cell(&ops->pipeline.replies.tail, &cell);
+        tsv_append_cell(&ops->pipeline.replies.tail, &cell, &(VersionNamer){0});
         reply(ops, "ok\n");
     }
     for (size_t i = 0; i < AT_QUALIFIER; i++)

@@ -105,6 +105,7 @@ typedef struct Share {
     const Queued *queue;
     size_t count;
     Spool *replies;
+    VersionNamer namer;
 
     Scanner *gets;
     Cell ahead; /* the next cell of the gets, if `has_ahead` */
@@ -127,7 +128,7 @@ static int answer_get(Share *share, Slice row)
         return 0;
     int result;
     do {
-        tsv_append_cell(&share->replies->tail, &share->ahead);
+        tsv_append_cell(&share->replies->tail, &share->ahead, &share->namer);
         result = spool_settle(share->replies);
     } while (result >= 0 && (result = advance_gets(share)) > 0 && !share->ahead.starts_row);
     return result;
@@ -138,7 +139,7 @@ static int answer_scan(Share *share, const Scan *scan)
     Scanner *scanner = NULL;
     int result = snapshot_scan(share->snapshot, scan, &scanner);
     for (Cell cell; result >= 0 && (result = scanner_next(scanner, &cell)) > 0;) {
-        tsv_append_cell(&share->replies->tail, &cell);
+        tsv_append_cell(&share->replies->tail, &cell, &share->namer);
         result = spool_settle(share->replies);
     }
     scanner_close(scanner);

@@ -1,6 +1,7 @@
 /* Turning a scanner's cells into text. Each format is a RowFormat. */
 #pragma once
 
+#include "fs/tables/cell_text.h"
 #include "fs/tables/table_view.h"
 
 /* In CSV and JSON Lines: the column that gives a record's cells their time. No family has the
@@ -15,6 +16,8 @@ typedef struct RowFormat {
     RowWriter *(*create)(const TableView *view);
     /* Optional: while RowWriter.surveys, sees every cell before write() sees any. */
     int (*survey)(RowWriter *writer, const Cell *cell);
+    /* With survey(): adds what another writer of the same view has surveyed. */
+    int (*absorb)(RowWriter *writer, const RowWriter *other);
     /* Optional: comes before each run of cells. */
     void (*begin)(RowWriter *writer, Buffer *out);
     void (*write)(RowWriter *writer, const Cell *cell, Buffer *out);
@@ -34,7 +37,7 @@ extern const RowFormat csv_row_format;
 extern const RowFormat jsonl_row_format;
 
 /* One line of scan.tsv. */
-void tsv_append_cell(Buffer *out, const Cell *cell);
+void tsv_append_cell(Buffer *out, const Cell *cell, VersionNamer *namer);
 
 /* The name of the key's column: "row", or what key= gives. */
 void key_column_name(const TableView *view, Buffer *name);

@@ -3,7 +3,6 @@
  * first. When following, a header is written again whenever there are new columns.
  */
 #include "engine/base/arena.h"
-#include "fs/tables/cell_text.h"
 #include "fs/tables/scan/row_writer.h"
 #include "fs/text/csv.h"
 
@@ -97,6 +96,22 @@ static int survey(RowWriter *writer, const Cell *cell)
         return add_column(self, cell);
     self->next++;
     return 0;
+}
+
+static int absorb(RowWriter *writer, const RowWriter *other_writer)
+{
+    CsvWriter *self = csv_writer_of(writer);
+    const CsvWriter *other = CONTAINER_OF(other_writer, const CsvWriter, writer);
+    self->records += other->records;
+    self->bytes += other->bytes;
+    self->next = 0;
+    int result = 0;
+    for (size_t i = 0; i < other->columns.count && result >= 0; i++) {
+        const CsvColumn *column = &other->columns.items[i];
+        result =
+            add_column(self, &(Cell){.family = column->family, .qualifier = column->qualifier});
+    }
+    return result;
 }
 
 static RowWriter *create(const TableView *view)
@@ -239,6 +254,7 @@ const RowFormat csv_row_format = {
     .has_records = true,
     .create = create,
     .survey = survey,
+    .absorb = absorb,
     .begin = write_header,
     .write = write_cell,
     .end = end_record,

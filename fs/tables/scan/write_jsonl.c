@@ -1,5 +1,4 @@
 /* scan.jsonl: an object for each row, whose values are all strings. */
-#include "fs/tables/cell_text.h"
 #include "fs/tables/scan/row_writer.h"
 #include "fs/text/json.h"
 

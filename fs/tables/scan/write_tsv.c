@@ -1,11 +1,15 @@
 /* scan.tsv: ROW, F:Q, VALUE and TIME, one cell a line. */
-#include "fs/tables/cell_text.h"
 #include "fs/tables/scan/row_writer.h"
 #include "fs/text/tsv.h"
 
 enum { LINE_OVERHEAD = 5 + VERSION_NAME_MAX };
 
-void tsv_append_cell(Buffer *out, const Cell *cell)
+typedef struct TsvWriter {
+    RowWriter writer;
+    VersionNamer namer;
+} TsvWriter;
+
+void tsv_append_cell(Buffer *out, const Cell *cell, VersionNamer *namer)
 {
     size_t len = cell->row.len + cell->family.len + cell->qualifier.len + cell->value.len;
     char *to = tsv_escape(buffer_reserve(out, len * TSV_EXPANSION + LINE_OVERHEAD), cell->row);
@@ -16,7 +20,7 @@ void tsv_append_cell(Buffer *out, const Cell *cell)
     *to++ = '\t';
     to = tsv_escape(to, cell->value);
     *to++ = '\t';
-    to = version_name_format(to, cell->time);
+    to = version_namer_format(namer, to, cell->time);
     *to++ = '\n';
     buffer_commit(out, to);
 }
@@ -24,13 +28,12 @@ void tsv_append_cell(Buffer *out, const Cell *cell)
 static RowWriter *create(const TableView *view)
 {
     (void)view;
-    return NEW(RowWriter);
+    return &NEW(TsvWriter)->writer;
 }
 
 static void write_cell(RowWriter *writer, const Cell *cell, Buffer *out)
 {
-    (void)writer;
-    tsv_append_cell(out, cell);
+    tsv_append_cell(out, cell, &CONTAINER_OF(writer, TsvWriter, writer)->namer);
 }
 
 static uint64_t bound(const RowWriter *writer, ScanBound cells)
@@ -41,7 +44,7 @@ static uint64_t bound(const RowWriter *writer, ScanBound cells)
 
 static void destroy(RowWriter *writer)
 {
-    free(writer);
+    free(CONTAINER_OF(writer, TsvWriter, writer));
 }
 
 const RowFormat tsv_row_format = {
