@@ -8,6 +8,11 @@ sim_disk = declare_dependency(
   dependencies: engine,
 )
 
+tree_rig = declare_dependency(
+  link_with: static_library('tree_rig', 'unit/fs/tree_rig.c', dependencies: fs),
+  dependencies: [fs, sim_disk],
+)
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('unit')

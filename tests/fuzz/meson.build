@@ -3,9 +3,12 @@ fuzz_targets = {
   'hbase_reply': [engine],
   'log': [sim_disk],
   'manifest': [engine],
+  'name': [fs],
   'sstable': [sim_disk],
   'chart': [fs],
   'quote': [engine],
+  'table_input': [tree_rig],
+  'table_view': [tree_rig],
 }
 
 fuzzers = []

@@ -1,2 +1,3 @@
 subdir('engine')
+subdir('fs')
 subdir('tsdb')
