@@ -94,3 +94,7 @@ damage() {
     STORE=$PWD/saved start_mount
     same "$(cat "$T/count")" 1000
 }
+
+@test "the commands of docs/guarantees.md" {
+    check_page docs/guarantees.md
+}
