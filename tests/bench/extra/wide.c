@@ -88,7 +88,7 @@ static const Step series_steps[] = {
     {NULL,
      "head -n $(($(wc -l <cpu.lp) / 10)) cpu.lp >lines.lp; shuf --random-source=cpu.lp cpu.lp "
      ">shuffled.lp;"
-     "awk -F '[ ,=]' '{ print $23 \"{host=\\\"\" $3 \"\\\"}\", $24, substr($NF, 1, 13) }' cpu.lp "
+     "awk -F '[ ,=]' '{ print $22 \"{host=\\\"\" $3 \"\\\"}\", $23, substr($NF, 1, 13) }' cpu.lp "
      ">cpu.prom",
      NULL},
     {"write.lp, a line a write",
