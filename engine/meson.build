@@ -25,6 +25,7 @@ engine_sources = files(
 )
 engine_libraries = [dependency('libpcre2-8'), glib, math, threads, xxhash, zstd]
 subdir('hbase')
+subdir('leased')
 subdir('lsm')
 
 engine = declare_dependency(

@@ -11,7 +11,7 @@ engine_testing = declare_dependency(
   dependencies: [cmocka, sim_disk],
 )
 
-foreach name : ['condition', 'cost', 'model', 'regions', 'store', 'threads', 'versions']
+foreach name : ['condition', 'cost', 'leased', 'model', 'regions', 'store', 'threads', 'versions']
   test(
     'engine ' + name,
     executable(name + '_test', name + '_test.c', dependencies: engine_testing),

@@ -1,0 +1,8 @@
+engine_sources += files(
+  'collect.c',
+  'control.c',
+  'lease.c',
+  'rows.c',
+  'snapshot.c',
+  'table.c',
+)
