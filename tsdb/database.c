@@ -1,13 +1,15 @@
 /* A database's life, what it holds, and its upkeep on demand. */
 #include "engine/base/error.h"
 #include "tsdb/catalog/select.h"
+#include "tsdb/sharing.h"
 #include "tsdb/storage/journal.h"
 #include "tsdb/storage/storage.h"
 
 int database_open(Tsdb *tsdb, Table *table, Database **database)
 {
     Database *opened = NEW(Database);
-    *opened = (Database){.references = 1, .tsdb = tsdb, .store = tsdb->store, .table = table};
+    *opened = (Database){.references = 1, .tsdb = tsdb, .store = tsdb->store};
+    sharing_open(opened, table);
     pthread_mutex_init(&opened->maintenance, NULL);
     pthread_mutex_init(&opened->gate, NULL);
     pthread_mutex_init(&opened->lock, NULL);
@@ -65,8 +67,9 @@ int64_t database_now(Database *database)
     return time_multiply(store_expiry_time(database->store), NANOS_PER_MICRO);
 }
 
-bool database_is_dropped(const Database *database)
+bool database_is_dropped(Database *database)
 {
+    sharing_refresh(database);
     return database->dropped;
 }
 
@@ -76,7 +79,7 @@ int database_check_writable(Database *database)
         return error_set(ENOENT, "the database has been dropped");
     if (store_traits(database->store).read_only)
         return error_set(EROFS, "the store is mounted read-only");
-    return 0;
+    return sharing_check_claimed(database);
 }
 
 int database_write(Database *database, Batch *batch)
@@ -90,6 +93,12 @@ int database_erase(Database *database, Slice family, KeyRange range)
 }
 
 int database_begin_maintenance(Database *database)
+{
+    int result = sharing_claim(database);
+    return result < 0 ? result : database_begin_upkeep(database);
+}
+
+int database_begin_upkeep(Database *database)
 {
     pthread_mutex_lock(&database->maintenance);
     int result = database_check_writable(database);
@@ -152,7 +161,7 @@ static int is_selected(const Catalog *catalog, const Measurement *measurement,
 int database_list(Database *database, Slice tier, const Selector *selector, NameList *names)
 {
     int64_t now = database_now(database);
-    int result = 0;
+    int result = sharing_refresh(database);
     pthread_mutex_lock(&database->lock);
     for (size_t i = 0; result >= 0 && i < database->catalog->by_name.count; i++) {
         const Measurement *measurement = database->catalog->by_name.items[i];
@@ -168,6 +177,7 @@ int database_list(Database *database, Slice tier, const Selector *selector, Name
 
 bool database_has_tag(Database *database, Slice key)
 {
+    sharing_refresh(database);
     bool found = false;
     pthread_mutex_lock(&database->lock);
     for (size_t i = 0; !found && i < database->catalog->by_name.count; i++)
@@ -178,6 +188,7 @@ bool database_has_tag(Database *database, Slice key)
 
 bool database_shows(Database *database, Slice tier, Slice measurement)
 {
+    sharing_refresh(database);
     int64_t now = database_now(database);
     pthread_mutex_lock(&database->lock);
     const Measurement *found = catalog_find_measurement(database->catalog, measurement);
@@ -215,6 +226,7 @@ void measurement_describe(const Measurement *measurement, Description *descripti
 
 bool database_describe(Database *database, Slice measurement, Description *description)
 {
+    sharing_refresh(database);
     *description = (Description){0};
     pthread_mutex_lock(&database->lock);
     const Measurement *found = catalog_find_measurement(database->catalog, measurement);

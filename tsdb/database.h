@@ -15,7 +15,7 @@ typedef struct Database Database;
 Database *database_retain(Database *database);
 void database_release(Database *database); /* accepts NULL */
 
-bool database_is_dropped(const Database *database);
+bool database_is_dropped(Database *database);
 
 /* ---- Tiers and settings ---- */
 

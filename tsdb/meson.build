@@ -41,6 +41,7 @@ tsdb_sources = files(
   'rollup/sum.c',
   'rollup/summary.c',
   'settings.c',
+  'sharing.c',
   'storage/cutting.c',
   'storage/editor.c',
   'storage/expire.c',

@@ -1,10 +1,12 @@
 /* A database's tiers and settings. */
 #include "engine/base/error.h"
+#include "tsdb/sharing.h"
 #include "tsdb/storage/meta.h"
 #include "tsdb/storage/storage.h"
 
 void database_settings(Database *database, Settings *settings)
 {
+    sharing_refresh(database);
     pthread_mutex_lock(&database->lock);
     *settings = database->settings;
     pthread_mutex_unlock(&database->lock);

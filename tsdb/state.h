@@ -19,6 +19,7 @@
 #pragma once
 
 #include "engine/base/references.h"
+#include "engine/leased/leased.h"
 #include "engine/table.h"
 #include "tsdb/ingest/head.h"
 #include "tsdb/tsdb.h"
@@ -45,6 +46,7 @@ struct Database {
     Tsdb *tsdb;
     Store *store;
     Table *table;
+    Leased *leased; /* the same table, if the store is shared: see sharing.h */
     atomic_bool dropped;
 
     pthread_mutex_t maintenance;
@@ -98,6 +100,10 @@ int tsdb_relieve(Tsdb *tsdb);
 /* Drops the database's table, and forgets it. */
 int tsdb_drop_database(Tsdb *tsdb, Database *database);
 
+/* For one that another mount has dropped. The caller holds `maintenance`, `gate` and a reference.
+ */
+void tsdb_forget_database(Tsdb *tsdb, Database *database);
+
 /* ---- database.c ---- */
 
 /* Takes the table over, even if it fails. */
@@ -116,6 +122,9 @@ int database_erase(Database *database, Slice family, KeyRange range);
 /* Takes `maintenance` if the database can be changed; end with database_end_maintenance(). */
 int database_begin_maintenance(Database *database);
 void database_end_maintenance(Database *database);
+
+/* The same for background work, which does not take a shared database from another mount. */
+int database_begin_upkeep(Database *database);
 
 /* Under the lock: brings the budget up to date with the catalog and the heads. */
 void database_account(Database *database);

@@ -1,6 +1,7 @@
 /* The set of databases, and which of them gets what background work. */
 #include "engine/base/error.h"
 #include "engine/base/metrics.h"
+#include "tsdb/sharing.h"
 #include "tsdb/storage/storage.h"
 #include "tsdb/worker.h"
 
@@ -23,7 +24,7 @@ int tsdb_open(Store *store, TsdbMode mode, Tsdb **tsdb)
 
 static int flush_heads(Database *database)
 {
-    if (!database->head_charge || database_begin_maintenance(database) < 0)
+    if (!database->head_charge || database_begin_upkeep(database) < 0)
         return 0;
     int result = storage_flush(database);
     database_end_maintenance(database);
@@ -37,6 +38,7 @@ int tsdb_close(Tsdb *tsdb)
     for (size_t i = 0; i < tsdb->databases.count; i++) {
         int result = flush_heads(tsdb->databases.items[i]);
         failure_keep(&failure, result == -ENOSPC ? 0 : result); /* the journal has them */
+        failure_keep(&failure, sharing_release(tsdb->databases.items[i]));
         database_release(tsdb->databases.items[i]);
     }
     vector_free(&tsdb->databases);
@@ -84,8 +86,12 @@ int tsdb_open_database(Tsdb *tsdb, Slice name, Database **database)
     pthread_mutex_lock(&tsdb->lock);
     int result = find_or_load(tsdb, name, &found);
     if (result == 0)
-        *database = database_retain(found);
+        database_retain(found);
     pthread_mutex_unlock(&tsdb->lock);
+    if (result == 0 && (result = sharing_refresh(found)) < 0)
+        database_release(found);
+    if (result == 0)
+        *database = found;
     return result;
 }
 
@@ -106,6 +112,25 @@ static void empty_dropped(Database *database)
     pthread_mutex_unlock(&database->lock);
 }
 
+/* Under the tsdb's lock. The list's reference goes, which is not the caller's last. */
+static void unlist(Tsdb *tsdb, Database *database)
+{
+    for (size_t i = 0; i < tsdb->databases.count; i++) {
+        if (tsdb->databases.items[i] == database) {
+            vector_remove(&tsdb->databases, i);
+            reference_drop(&database->references);
+        }
+    }
+}
+
+void tsdb_forget_database(Tsdb *tsdb, Database *database)
+{
+    pthread_mutex_lock(&tsdb->lock);
+    unlist(tsdb, database);
+    pthread_mutex_unlock(&tsdb->lock);
+    empty_dropped(database);
+}
+
 int tsdb_drop_database(Tsdb *tsdb, Database *database)
 {
     int result = database_begin_maintenance(database);
@@ -114,16 +139,13 @@ int tsdb_drop_database(Tsdb *tsdb, Database *database)
     pthread_mutex_lock(&database->gate);
     pthread_mutex_lock(&tsdb->lock);
     result = table_drop(database->table);
-    for (size_t i = 0; result == 0 && i < tsdb->databases.count; i++)
-        if (tsdb->databases.items[i] == database)
-            tsdb->databases.items[i] = tsdb->databases.items[--tsdb->databases.count];
+    if (result == 0)
+        unlist(tsdb, database);
     pthread_mutex_unlock(&tsdb->lock);
     if (result == 0)
         empty_dropped(database);
     pthread_mutex_unlock(&database->gate);
     database_end_maintenance(database);
-    if (result == 0)
-        database_release(database);
     return result;
 }
 
@@ -151,7 +173,7 @@ static int flush_fullest(Tsdb *tsdb, size_t limit)
     pthread_mutex_unlock(&tsdb->lock);
 
     int result = 0;
-    if (fullest && database_begin_maintenance(fullest) == 0) {
+    if (fullest && database_begin_upkeep(fullest) == 0) {
         /* Waiting for the lock has often been waiting for a flush. */
         result = tsdb->head_bytes > limit ? storage_flush(fullest) : 0;
         database_end_maintenance(fullest);
@@ -197,7 +219,8 @@ static int renew_catalog(Database *database)
 
 static int tend(Database *database)
 {
-    if (database_begin_maintenance(database) < 0)
+    sharing_volunteer(database);
+    if (database_begin_upkeep(database) < 0)
         return 0;
     int result = 0;
     if (has_stale_head(database)) {
@@ -213,7 +236,7 @@ static int tend(Database *database)
     if (result == 0)
         result = renew_catalog(database);
     database_end_maintenance(database);
-    return result;
+    return result == 0 ? sharing_rest(database) : result;
 }
 
 int tsdb_step(Tsdb *tsdb)

@@ -1,12 +1,15 @@
 #include "tsdb/ingest/import.h"
 
+#include "tsdb/sharing.h"
 #include "tsdb/storage/journal.h"
 
 #include <glib.h>
 
 int ingest_open(Database *database, Slice dialect, Ingest **ingest)
 {
-    int result = database_check_writable(database);
+    int result = sharing_claim(database);
+    if (result == 0)
+        result = database_check_writable(database);
     if (result < 0)
         return result;
     *ingest = NEW(Ingest);
@@ -41,6 +44,7 @@ static void hold(Ingest *ingest)
 {
     Database *database = ingest->database;
     ingest->refusal.result = 0;
+    failure_keep(&ingest->refusal, sharing_claim(database));
     failure_keep(&ingest->refusal, tsdb_relieve(database->tsdb));
     pthread_mutex_lock(&database->gate);
     failure_keep(&ingest->refusal, database_check_writable(database));

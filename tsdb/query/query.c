@@ -1,5 +1,7 @@
 /* A query: one pass, or for one that follows, one after another. */
+#include "engine/base/error.h"
 #include "tsdb/query/pass.h"
+#include "tsdb/sharing.h"
 
 struct Query {
     Database *database;
@@ -17,13 +19,18 @@ static void wake_follower(Tap *tap)
 
 int query_open(Database *database, const QuerySpec *spec, Query **query)
 {
+    if (spec->follow && database->leased)
+        return error_set(ENOTSUP, "follow=yes cannot see what other clients of this store write");
+    int result = sharing_refresh(database);
+    if (result < 0)
+        return result;
     Query *opened = NEW(Query);
     opened->database = database_retain(database);
     opened->spec = spec;
     opened->tap = (Tap){.measurement = spec->selector.measurement,
                         .most = MAX(store_budget(database->store)->limit / 32, MIB),
                         .wake = wake_follower};
-    int result = pass_open(&opened->pass, database, spec, spec->follow ? &opened->tap : NULL, NULL);
+    result = pass_open(&opened->pass, database, spec, spec->follow ? &opened->tap : NULL, NULL);
     if (result < 0) {
         query_close(opened);
         return result;

@@ -1,5 +1,6 @@
 /* Reading a database's state from its table, and preparing a table that is new. */
 #include "engine/base/error.h"
+#include "tsdb/sharing.h"
 #include "tsdb/state.h"
 #include "tsdb/storage/journal.h"
 #include "tsdb/storage/meta.h"
@@ -68,14 +69,15 @@ static int write_first_settings(Database *database, const Meta *meta)
 static int read_table(Database *database, Meta *meta, Head *head)
 {
     Snapshot *snapshot = NULL;
-    int result = table_snapshot(database->table, &snapshot);
+    int result = sharing_snapshot(database, &snapshot);
     if (result == 0)
         result = read_meta(snapshot, meta);
     if (result == 0)
         result = journal_replay(snapshot, meta->journal_start, meta->catalog, head,
                                 database_now(database));
     snapshot_release(snapshot);
-    if (result == 0 && !meta->has_settings && !store_traits(database->store).read_only)
+    if (result == 0 && !meta->has_settings && !database->leased &&
+        !store_traits(database->store).read_only)
         result = write_first_settings(database, meta);
     return result;
 }
@@ -104,6 +106,7 @@ int database_load(Database *database)
     database->filling = 0;
     database->journal_start = meta.journal_start;
     database->journal_end = head.journal_end;
+    sharing_adopt(database);
     database_account(database);
     pthread_mutex_unlock(&database->lock);
     catalog_release(old);
