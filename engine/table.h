@@ -110,7 +110,7 @@ typedef struct ScanBound {
     uint64_t bytes; /* of the row, family, qualifier and value of each */
 } ScanBound;
 
-/* Reads no data blocks. */
+/* Reads no data blocks. HBase's is 2^40 bytes or more, which says nothing. */
 int snapshot_bound(Snapshot *snapshot, const Scan *scan, ScanBound *bound);
 
 /* An upper bound on the different columns that a scan yields. 1 if one is known, else 0. */

@@ -55,6 +55,12 @@ static inline HbaseTable *hbase_table_of(Table *table)
     return CONTAINER_OF(table, HbaseTable, table);
 }
 
+/* HBase finds a row's region by a key that adds the table's name and a number to the row. */
+static inline size_t hbase_table_row_max(const HbaseTable *table)
+{
+    return KEY_MAX - table->name.whole.len - strlen(",,99999999999999");
+}
+
 /* ---- store.c ---- */
 
 /* Lets go of a table that has been dropped. */

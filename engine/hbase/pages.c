@@ -105,10 +105,10 @@ static void begin_scan(Pages *pages, Lookup *lookup, RowQuery *query)
         key_somewhat_before(scan->range.start, &key);
         page.end = buffer_slice(&key);
     } else if (last.len) {
-        if (last.len < KEY_MAX)
+        if (last.len < pages->reading->row_max)
             key_successor(last, &key);
         else
-            key_prefix_stop(last, &key);
+            key_prefix_stop(slice_head(last, pages->reading->row_max), &key);
         page.begin = buffer_slice(&key);
         pages->finished = !key.len || !key_before_stop(page.begin, page.end);
     }

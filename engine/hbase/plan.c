@@ -73,6 +73,16 @@ static int compare_rounds(const void *left, const void *right)
                                 : slice_compare(a->cell.row, b->cell.row);
 }
 
+static int check_size(const HbaseTable *table, const Cell *cell)
+{
+    if (cell->row.len > hbase_table_row_max(table))
+        return error_set(ENAMETOOLONG,
+                         "a row key is past HBase's limit of %zu bytes for this table",
+                         hbase_table_row_max(table));
+    return cluster_check_cell(table->cluster, cell->row.len + cell->family.len +
+                                                  cell->qualifier.len + cell->value.len);
+}
+
 int plan_init(Plan *plan, HbaseTable *table, Batch *batch)
 {
     *plan = (Plan){.table = table, .batch = batch};
@@ -83,9 +93,7 @@ int plan_init(Plan *plan, HbaseTable *table, Batch *batch)
     vector_reserve(&plan->edits, batch->count);
     Edit edit = {0};
     for (size_t next = 0; result == 0 && batch_next(batch, &next, &edit.mutation);) {
-        const Cell *cell = &edit.mutation.cell;
-        result = cluster_check_cell(table->cluster, cell->row.len + cell->family.len +
-                                                        cell->qualifier.len + cell->value.len);
+        result = check_size(table, &edit.mutation.cell);
         vector_push(&plan->edits, edit);
         plan->final_at = edit.position;
         edit.position = next;

@@ -2,12 +2,12 @@
 
 #include "engine/hbase/marks.h"
 
-/* HBase takes no bound longer than a key. This one has the same keys before it. */
-static Slice shorten_bound(Slice bound, Buffer *storage)
+/* HBase takes no bound longer than a row. This one has the same rows before it. */
+static Slice shorten_bound(Slice bound, size_t most, Buffer *storage)
 {
-    if (bound.len <= KEY_MAX)
+    if (bound.len <= most)
         return bound;
-    key_prefix_stop(slice_head(bound, KEY_MAX), storage);
+    key_prefix_stop(slice_head(bound, most), storage);
     return buffer_slice(storage);
 }
 
@@ -48,11 +48,11 @@ static int gather_columns(Reading *reading)
 
 int reading_init(Reading *reading, HbaseTable *table, const Scan *scan)
 {
-    *reading = (Reading){.table = table, .scan = *scan};
+    *reading = (Reading){.table = table, .scan = *scan, .row_max = hbase_table_row_max(table)};
     KeyRange range = scan_range(scan, &reading->bounds[0]);
     KeyRange *own = &reading->scan.range;
-    own->start = shorten_bound(range.start, &reading->bounds[1]);
-    own->stop = shorten_bound(range.stop, &reading->bounds[2]);
+    own->start = shorten_bound(range.start, reading->row_max, &reading->bounds[1]);
+    own->stop = shorten_bound(range.stop, reading->row_max, &reading->bounds[2]);
     if (range.start.len && !own->start.len) /* it begins after the last possible key */
         own->start = own->stop = SLICE("\xff");
     reading->scan.versions = MAX(scan->versions, 1);
@@ -81,7 +81,8 @@ void reading_deinit(Reading *reading)
 int reading_test_key(const Reading *reading, Slice key)
 {
     const Scan *scan = &reading->scan;
-    if (!key.len || key.len > KEY_MAX || !key_range_contains(scan->range, key))
+    if (!key.len || key.len > (scan->rows ? reading->row_max : KEY_MAX) ||
+        !key_range_contains(scan->range, key))
         return 0;
     return scan->match ? pattern_match(scan->match, key) : 1;
 }

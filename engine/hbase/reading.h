@@ -13,6 +13,7 @@ typedef struct Reading {
     Descriptor *descriptor; /* where the names of whole families lie */
     VECTOR(Column) columns; /* the scan's, or every family; in order */
     VECTOR(Column) tested;  /* those of its conditions */
+    size_t row_max;
     bool with_marks;
     int64_t from; /* the scan's times, in milliseconds */
     int64_t to;

@@ -128,11 +128,10 @@ static int scan_snapshot(Snapshot *snapshot, const Scan *scan, Scanner **scanner
     return hbase_scan(CONTAINER_OF(snapshot, LiveSnapshot, snapshot)->table, scan, scanner);
 }
 
-/* The gateway tells no sizes, so the bound is more than it could deliver in a day. */
+/* The gateway tells no sizes. */
 static int bound_snapshot(Snapshot *snapshot, const Scan *scan, ScanBound *bound)
 {
-    (void)snapshot;
-    (void)scan;
+    (void)snapshot, (void)scan;
     *bound = (ScanBound){.cells = UINT64_C(1) << 36, .bytes = UINT64_C(1) << 44};
     return 0;
 }

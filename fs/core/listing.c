@@ -36,6 +36,7 @@ Listing *listing_of_names(NameList *names, bool are_directories)
 typedef struct EntryListing {
     Listing listing;
     const Entry *next;
+    bool shared;
     Listing *rest;
 } EntryListing;
 
@@ -44,7 +45,7 @@ static int next_entry(Listing *listing, ListedName *listed)
     EntryListing *self = CONTAINER_OF(listing, EntryListing, listing);
     while (self->next && self->next->name) {
         const Entry *entry = self->next++;
-        if (!entry->unlisted) {
+        if (!entry->unlisted && !(entry->embedded_only && self->shared)) {
             *listed = (ListedName){slice_of(entry->name), entry->ops->is_directory};
             return 1;
         }
@@ -59,9 +60,9 @@ static void close_entries(Listing *listing)
     free(self);
 }
 
-Listing *listing_of_entries(const Entry *entries, Listing *rest)
+Listing *listing_of_entries(const Entry *entries, bool shared, Listing *rest)
 {
     EntryListing *self = NEW(EntryListing);
-    *self = (EntryListing){{next_entry, close_entries}, entries, rest};
+    *self = (EntryListing){{next_entry, close_entries}, entries, shared, rest};
     return &self->listing;
 }

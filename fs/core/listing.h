@@ -21,7 +21,7 @@ struct Listing {
 Listing *listing_of_names(NameList *names, bool are_directories);
 
 /* Lists built-in names, then `rest`, which it takes over. Either may be NULL. */
-Listing *listing_of_entries(const Entry *entries, Listing *rest);
+Listing *listing_of_entries(const Entry *entries, bool shared, Listing *rest);
 
 /* Accepts NULL. */
 static inline void listing_close(Listing *listing)

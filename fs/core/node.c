@@ -107,7 +107,8 @@ int node_list(Node *directory, Listing **listing)
     if (result < 0)
         return result;
     const Entry *entries = directory->ops->entries;
-    *listing = entries || !rest ? listing_of_entries(entries, rest) : rest;
+    bool shared = store_traits(directory->tree->store).shared;
+    *listing = entries || !rest ? listing_of_entries(entries, shared, rest) : rest;
     return 0;
 }
 

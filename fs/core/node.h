@@ -32,6 +32,7 @@ struct Entry {
     const char *name;
     const NodeOps *ops;
     bool unlisted;
+    bool embedded_only; /* unlisted in a shared store, where it would only stop cp -r */
 };
 
 /* Every function is optional. */

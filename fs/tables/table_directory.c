@@ -18,7 +18,7 @@ static const Entry table_entries[] = {
     {.name = "count", .ops = &count_file.ops},
     {.name = "ops", .ops = &ops_file},
     {.name = "regions", .ops = &regions_file.ops},
-    {.name = "files", .ops = &files_file.ops},
+    {.name = "files", .ops = &files_file.ops, .embedded_only = true},
     {.name = "key_layout", .ops = &key_layout_file.ops},
     {.name = "split_size", .ops = &split_size_file.ops},
     {.name = "ctl", .ops = &table_control_file.ops},

@@ -97,3 +97,14 @@ create_each() {
     cat "$T/versions=all/scan.tsv" >"$OTHER/tables/back/put.tsv"
     same "$(cat "$OTHER/tables/back/versions=all/scan.tsv")" '\x00	f:	\xFF	9' 'r	f:q	new	7' 'r	f:q	old	5'
 }
+
+@test "a scan that passes its reported size is read whole, or fails loudly" {
+    awk 'BEGIN { for (i = 0; i < 9000; i++) printf "r%05d\tf:q\t%08000d\n", i, i }' | cat >"$T/put.tsv"
+    cat "$T/scan.tsv" >saved
+    (($(stat -c %s "$T/scan.tsv") < $(stat -c %s saved)))
+    same "$(wc -l <saved)" 9000
+    cp "$T/scan.tsv" copy
+    cmp saved copy
+    run ! rsync "$T/scan.tsv" synced
+    run ! tar cf scan.tar -C "$T" scan.tsv
+}

@@ -175,6 +175,9 @@ static void limits_are_met_and_named(void **state)
     char *bytes = NEW_ARRAY(char, HBASE_CELL_MAX_DEFAULT);
     memset(bytes, 'z', KEY_MAX);
     Cell cell = {{bytes, KEY_MAX}, SLICE("f"), {bytes, KEY_MAX}, SLICE("v"), .time = TIME_AUTO};
+    assert_refused(put_if(table, NULL, cell), ENAMETOOLONG, "HBase's limit");
+    assert_int_equal(tally(table, &(Scan){.range.start = cell.row}).rows, 0);
+    cell.row.len -= 100;
     put(table, cell);
     assert_int_equal(tally(table, &(Scan){.prefix = SLICE("z")}).rows, 1);
     assert_int_equal(tally(table, &(Scan){.prefix = SLICE("z"), .after = cell.row}).rows, 0);

@@ -26,6 +26,7 @@ typedef struct CsvWriter {
     bool header_due;
     size_t next; /* the column after that of the latest cell */
     bool in_record;
+    bool record_due; /* a row has begun, but none of its cells has yet had a column */
 
     Buffer *held; /* by position: a record's fields, if they come in another order */
 
@@ -210,21 +211,23 @@ static void write_header(RowWriter *writer, Buffer *out)
 static void write_cell(RowWriter *writer, const Cell *cell, Buffer *out)
 {
     CsvWriter *self = csv_writer_of(writer);
-    if (cell->starts_row) {
-        start_record(self, cell->row, out);
-        if (self->view->scan.versions > 1) {
-            buffer_append_byte(out, ',');
-            buffer_commit(out,
-                          version_name_format(buffer_reserve(out, VERSION_NAME_MAX), cell->time));
-        }
-    }
-    size_t index = self->next;
+    self->record_due |= cell->starts_row;
+    size_t index = self->record_due ? 0 : self->next;
     if (!is_column(self, index, cell)) {
         index = search_column(self, index, cell);
         /* A store with no snapshots may have gained the column since the survey, which stands for
          * the time of the read. */
         if (!is_column(self, index, cell))
             return;
+    }
+    if (self->record_due) {
+        self->record_due = false;
+        start_record(self, cell->row, out);
+        if (self->view->scan.versions > 1) {
+            buffer_append_byte(out, ',');
+            buffer_commit(out,
+                          version_name_format(buffer_reserve(out, VERSION_NAME_MAX), cell->time));
+        }
     }
     csv_append_field(start_field(self, index, out), cell->value);
 }

@@ -130,7 +130,7 @@ starts() {
 @test "users keep their own keys under every layout" {
     local layout
     for layout in salt:4 hash reverse; do
-        new_table $layout
+        new_table ${layout%:*}
         echo $layout >"$T/key_layout"
         put_rows 50
         mkdir "$T/rows/made"
