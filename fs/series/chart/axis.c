@@ -33,23 +33,19 @@ static double round_step(double least)
     return power * (factor <= 1 ? 1 : factor <= 2 ? 2 : factor <= 5 ? 5 : 10);
 }
 
-/* With a prefix that suits the whole axis, and as many decimals as tell the ticks apart. */
-static void label_value(Tick *tick, double value, double step, const Axis *axis, Slice unit)
+/* With a prefix that suits numbers up to `largest`, and enough decimals to show a `step`. */
+static void label_value(Tick *tick, double value, double step, double largest, Slice unit)
 {
     static const char *const prefixes[] = {"n", "µ", "m", "", "k", "M", "G", "T", "P", "E"};
     enum { NO_PREFIX = 3 };
-    double largest = fmax(fabs(axis->low), fabs(axis->high));
-    int thousands = (int)floor(log10(largest) / 3);
-    if ((largest < 1e4 && (largest >= 1 || (largest >= 0.01 && !slice_is(unit, "s")))) ||
-        slice_starts_with(unit, SLICE("%")))
-        thousands = 0;
-
-    if (thousands < -NO_PREFIX || thousands >= (int)COUNT_OF(prefixes) - NO_PREFIX ||
-        largest > 1e21 || largest < 1e-9) {
+    if (largest >= 1e21 || largest < 1e-9) {
         int digits = (int)(floor(log10(largest)) - floor(log10(step))) + 1;
         snprintf(tick->label, sizeof(tick->label), "%.*g", digits, value);
         return;
     }
+    bool plain =
+        slice_is(unit, "s") ? largest >= 1 && largest < 1e9 : largest >= 0.01 && largest < 1e4;
+    int thousands = plain ? 0 : (int)CLAMP(floor(log10(largest) / 3), -NO_PREFIX, 6);
     double scale = pow(1000, thousands);
     int decimals = (int)fmax(0, -floor(log10(step / scale) + 1e-9));
     snprintf(tick->label, sizeof(tick->label), "%.*f%s%s%.*s", decimals, value / scale,
@@ -73,9 +69,26 @@ Axis axis_of_values(const Chart *chart, unsigned ticks)
     for (int i = 0; i <= last - first && i < AXIS_TICKS_MAX; i++) {
         double value = (first + i) * step + 0.0; /* never -0 */
         if (isfinite(value))
-            label_value(add_tick(&axis, value), value, step, &axis, slice_of(chart->unit));
+            label_value(add_tick(&axis, value), value, step, fmax(-axis.low, axis.high),
+                        slice_of(chart->unit));
     }
     return axis;
+}
+
+Axis axis_of_bars(const Chart *chart)
+{
+    return (Axis){.low = fmin(chart->low, 0),
+                  .high = fmax(chart->high, chart->low < -1e-300 ? 0 : 1e-300)};
+}
+
+Tick axis_bar_end(const Axis *axis, const Chart *chart, double value)
+{
+    Tick tick = {.position = axis_position(axis, value)};
+    double size = fabs(value) > 1e-300 ? fabs(value) : 1;
+    double step = pow(10, floor(log10(size)) - 3);
+    label_value(&tick, value, value == round(value) ? fmax(step, 1) : step, size,
+                slice_of(chart->unit));
+    return tick;
 }
 
 enum { MINUTE = 60, HOUR = 3600, DAY = 86400, MONTH = 2629746, YEAR = 12 * MONTH };
@@ -188,6 +201,7 @@ static void append_time(const Chart *chart, int64_t nanoseconds, const char *for
 
 void axis_describe_times(const Chart *chart, Buffer *out)
 {
-    append_time(chart, chart->first, "%F %T to ", out);
+    if (chart->first < chart->last)
+        append_time(chart, chart->first, "%F %T to ", out);
     append_time(chart, chart->last, "%F %T %Z", out);
 }

@@ -21,6 +21,12 @@ typedef struct Axis {
 Axis axis_of_values(const Chart *chart, unsigned ticks);
 Axis axis_of_times(const Chart *chart, unsigned ticks);
 
+/* The range of a chart of bars, which takes in zero. It has no ticks. */
+Axis axis_of_bars(const Chart *chart);
+
+/* A bar's tick: where it ends, and its value to four digits. */
+Tick axis_bar_end(const Axis *axis, const Chart *chart, double value);
+
 /* Where a value or a time lies, from 0 to 1. */
 double axis_position(const Axis *axis, double value);
 

@@ -91,6 +91,23 @@ const Bin *chart_bin(const Chart *chart, const ChartLine *line, size_t index)
     return &line->bins[((uint64_t)(chart->first >> chart->shift) + index) % CHART_BINS];
 }
 
+Bin chart_total(const ChartLine *line)
+{
+    Bin total = {0};
+    for (size_t i = 0; i < CHART_BINS; i++)
+        bin_merge(&total, &line->bins[i]);
+    return total;
+}
+
+bool chart_is_bars(const Chart *chart)
+{
+    for (size_t i = 0; i < chart->lines.count; i++) {
+        if (chart_total(&chart->lines.items[i]).count > 1)
+            return false;
+    }
+    return true;
+}
+
 static int compare_doubles(const void *a, const void *b)
 {
     double x = *(const double *)a;
@@ -135,7 +152,6 @@ void chart_free(Chart *chart)
         free(chart->lines.items[i].bins);
     }
     vector_free(&chart->lines);
-    buffer_free(&chart->subtitle);
 }
 
 size_t chart_append_text(Buffer *out, Slice text, size_t width)

@@ -28,10 +28,11 @@ typedef struct ChartLine {
     Bin *bins; /* a ring of CHART_BINS; chart_bin() reads it in order */
 } ChartLine;
 
-/* All zeroes is an empty chart. Its user fills in the first four members, and the lines' labels. */
+/* All zeroes is an empty chart. Its user fills in the first five members, and the lines' labels. */
 typedef struct Chart {
     Slice title;
-    Buffer subtitle;
+    Slice subtitle;
+    bool banded;      /* the points came with a least and a greatest value */
     const char *unit; /* the symbol for the values, or "" */
     GTimeZone *zone;  /* borrowed; NULL for UTC */
     VECTOR(ChartLine) lines;
@@ -52,6 +53,12 @@ void chart_add(Chart *chart, uint64_t key, int64_t time, double value, double lo
 /* The line's bins in time order, for `index` from 0 to CHART_BINS - 1. */
 const Bin *chart_bin(const Chart *chart, const ChartLine *line, size_t index);
 
+/* All of the line's points together. */
+Bin chart_total(const ChartLine *line);
+
+/* Whether each line has one point, as under last/ or with every=all. They are drawn as bars. */
+bool chart_is_bars(const Chart *chart);
+
 /* How far apart, in seconds, two neighbours on the line must be to count as a gap in the data. */
 double chart_gap(const Chart *chart, const ChartLine *line);
 
@@ -66,6 +73,7 @@ size_t chart_append_text(Buffer *out, Slice text, size_t width);
 /* The most characters that a line's label has, up to `limit`. */
 size_t chart_widest_label(const Chart *chart, size_t limit);
 
+#define CHART_BANDED "Means, with the range from min to max"
 #define CHART_EMPTY "No numbers to draw in this range."
 #define CHART_LEFT_OUT "More lines were left out; choose some with fields=, TAG= or by=."
 

@@ -1,7 +1,7 @@
 /*
  * A chart as text for a terminal of 80 columns, with no escape codes. One line is drawn in Braille
  * dots, eight to a character, and a few with a letter each. More would be a tangle, so they get a
- * strip each, one row high.
+ * strip each, one row high. So do bars.
  */
 #include "fs/series/chart/axis.h"
 
@@ -215,6 +215,33 @@ static void write_lines(Canvas *canvas, Buffer *out)
     write_rows(canvas, out);
     write_times(canvas, out);
     write_legend(canvas->chart, out);
+    if (canvas->chart->banded)
+        buffer_append(out, SLICE(CHART_BANDED "\n"));
+}
+
+static void start_strip(const ChartLine *line, size_t width, Buffer *out)
+{
+    size_t used = chart_append_text(out, buffer_slice(&line->label), width);
+    buffer_printf(out, "%*s │", (int)(width - used), "");
+}
+
+static void write_bars(const Chart *chart, Buffer *out)
+{
+    enum { VALUE_WIDTH = 14 };
+    size_t widest = chart_widest_label(chart, STRIP_LABEL_WIDTH);
+    double columns = (double)(WIDTH - 2 - widest - VALUE_WIDTH);
+    Axis axis = axis_of_bars(chart);
+    int zero = (int)round(axis_position(&axis, 0) * columns);
+    for (size_t i = 0; i < chart->lines.count; i++) {
+        start_strip(&chart->lines.items[i], widest, out);
+        Tick tick = axis_bar_end(&axis, chart, chart_total(&chart->lines.items[i]).value);
+        int end = (int)round(tick.position * columns);
+        for (int column = 0; column < MAX(zero, end); column++)
+            append_cell(out, column < MIN(zero, end) ? 0 : LOWEST_BLOCK + BLOCKS - 2);
+        buffer_printf(out, " %s\n", tick.label);
+    }
+    axis_describe_times(chart, out);
+    end_line(out);
 }
 
 static void write_strips(Canvas *canvas, Buffer *out)
@@ -223,8 +250,7 @@ static void write_strips(Canvas *canvas, Buffer *out)
     size_t widest = chart_widest_label(chart, STRIP_LABEL_WIDTH);
     set_margin(canvas, widest);
     for (size_t i = 0; i < chart->lines.count; i++) {
-        size_t width = chart_append_text(out, buffer_slice(&chart->lines.items[i].label), widest);
-        buffer_printf(out, "%*s │", (int)(widest - width), "");
+        start_strip(&chart->lines.items[i], widest, out);
         Bin columns[WIDTH] = {0};
         gather(canvas, &chart->lines.items[i], DOTS_ACROSS, columns);
         for (const Bin *bin = columns; bin < columns + canvas->columns; bin++) {
@@ -246,11 +272,15 @@ void chart_write_plot(const Chart *chart, Buffer *out)
         buffer_append(out, SLICE(CHART_EMPTY "\n"));
         return;
     }
-    chart_append_text(out, buffer_slice(&chart->subtitle), WIDTH);
-    end_line(out);
+    if (chart->subtitle.len) {
+        chart_append_text(out, chart->subtitle, WIDTH);
+        end_line(out);
+    }
 
     Canvas canvas = {chart, axis_of_values(chart, 6), axis_of_times(chart, 7), .rows = 1};
-    if (chart->lines.count > FEW_LINES)
+    if (chart_is_bars(chart))
+        write_bars(chart, out);
+    else if (chart->lines.count > FEW_LINES)
         write_strips(&canvas, out);
     else
         write_lines(&canvas, out);

@@ -5,7 +5,7 @@
 
 /* In pixels. Text is reckoned at CHARACTER pixels a character. */
 enum { WIDTH = 960, MARGIN = 24, TOP = 64, PLOT_HEIGHT = 340, BOTTOM = TOP + PLOT_HEIGHT };
-enum { CHARACTER = 7, TEXT_LINE = 18, SWATCH = 28, TEXT_WIDTH = (WIDTH - 2 * MARGIN) / CHARACTER };
+enum { CHARACTER = 8, TEXT_LINE = 18, SWATCH = 28, TEXT_WIDTH = (WIDTH - 2 * MARGIN) / CHARACTER };
 
 /* Up to this many bins, each is marked with a dot. */
 enum { FEW_POINTS = 40 };
@@ -64,11 +64,14 @@ static void draw_axes(const Drawing *drawing)
     }
     buffer_printf(out, "<path d='M%d.5 %dV%d.5H%d' fill='none' stroke='#777'/>\n", drawing->left,
                   TOP, BOTTOM, WIDTH - MARGIN);
+}
 
+static void draw_range(const Chart *chart, Buffer *out, int y)
+{
     Buffer range = {0};
-    axis_describe_times(drawing->chart, &range);
-    draw_text(out, x_at(drawing, 0.5), BOTTOM + 40, " text-anchor='middle' fill='#666'",
-              buffer_slice(&range), TEXT_WIDTH);
+    axis_describe_times(chart, &range);
+    draw_text(out, WIDTH / 2.0, y, " text-anchor='middle' fill='#666'", buffer_slice(&range),
+              TEXT_WIDTH);
     buffer_free(&range);
 }
 
@@ -178,12 +181,45 @@ static int draw_legend(const Drawing *drawing, int top)
         draw_text(drawing->out, x + SWATCH, y, "", buffer_slice(&chart->lines.items[i].label),
                   (size_t)(entry - SWATCH) / CHARACTER);
     }
-    if (chart->lines_left_out) {
-        y += TEXT_LINE;
-        draw_text(drawing->out, drawing->left, y, " fill='#b02a37'", SLICE(CHART_LEFT_OUT),
-                  TEXT_WIDTH);
-    }
     return y;
+}
+
+/* Returns where they end. Each has a whisker from its least value to its greatest. */
+static int draw_bars(const Chart *chart, Buffer *out)
+{
+    enum { PITCH = 24, THICKNESS = 16, VALUE_ROOM = 100 };
+    size_t widest = chart_widest_label(chart, TEXT_WIDTH / 3);
+    int left = MARGIN + 8 + (int)widest * CHARACTER;
+    int room = WIDTH - MARGIN - VALUE_ROOM - left;
+    Axis axis = axis_of_bars(chart);
+    double zero = left + room * axis_position(&axis, 0);
+    int y = TOP + THICKNESS / 2;
+    for (size_t i = 0; i < chart->lines.count; i++, y += PITCH) {
+        Bin bar = chart_total(&chart->lines.items[i]);
+        Tick end = axis_bar_end(&axis, chart, bar.value);
+        double high = left + room * axis_position(&axis, bar.high);
+        draw_text(out, left - 8, y + 4, " text-anchor='end'",
+                  buffer_slice(&chart->lines.items[i].label), widest);
+        buffer_printf(out, "<path class='bar' d='M%.1f %dH%.1f' stroke='%s' stroke-width='%d'/>\n",
+                      zero, y, left + room * end.position, colours[0], THICKNESS);
+        if (bar.low < bar.high)
+            buffer_printf(out,
+                          "<path class='band' d='M%.1f %dH%.1f' stroke='#222' stroke-width='2'/>\n",
+                          left + room * axis_position(&axis, bar.low), y, high);
+        draw_text(out, fmax(zero, high) + 6, y + 4, "", slice_of(end.label), TICK_LABEL_SIZE);
+    }
+    draw_range(chart, out, y + 6);
+    return y + 6;
+}
+
+static int draw_plot(const Chart *chart, Buffer *out)
+{
+    Drawing drawing = {chart, out, axis_of_values(chart, 8), axis_of_times(chart, 10), 0};
+    drawing.left = MARGIN + 8 + (int)axis_label_width(&drawing.values) * CHARACTER;
+    draw_axes(&drawing);
+    draw_range(chart, out, BOTTOM + 40);
+    draw_lines(&drawing);
+    return draw_legend(&drawing, BOTTOM + 66);
 }
 
 /* Returns the height of the image. */
@@ -195,13 +231,17 @@ static int draw_chart(const Chart *chart, Buffer *out)
         draw_text(out, MARGIN, TOP, " fill='#666'", SLICE(CHART_EMPTY), TEXT_WIDTH);
         return TOP + MARGIN;
     }
-    draw_text(out, MARGIN, 47, " fill='#666'", buffer_slice(&chart->subtitle), TEXT_WIDTH);
+    draw_text(out, MARGIN, 47, " fill='#666'", chart->subtitle, TEXT_WIDTH / 2);
+    if (chart->banded)
+        draw_text(out, WIDTH - MARGIN, 47, " text-anchor='end' fill='#666'", SLICE(CHART_BANDED),
+                  TEXT_WIDTH);
 
-    Drawing drawing = {chart, out, axis_of_values(chart, 8), axis_of_times(chart, 10), 0};
-    drawing.left = MARGIN + 8 + (int)axis_label_width(&drawing.values) * CHARACTER;
-    draw_axes(&drawing);
-    draw_lines(&drawing);
-    return draw_legend(&drawing, BOTTOM + 66) + TEXT_LINE;
+    int y = chart_is_bars(chart) ? draw_bars(chart, out) : draw_plot(chart, out);
+    if (chart->lines_left_out) {
+        y += TEXT_LINE;
+        draw_text(out, MARGIN, y, " fill='#b02a37'", SLICE(CHART_LEFT_OUT), TEXT_WIDTH);
+    }
+    return y + TEXT_LINE;
 }
 
 void chart_write_svg(const Chart *chart, Buffer *out)

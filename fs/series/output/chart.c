@@ -228,7 +228,6 @@ static void describe(ChartOutput *self)
 
     const ResultColumn *first = column_of(self, chart->lines.items);
     chart->unit = unit_of(heading, first);
-    bool banded = false;
     for (size_t i = 0; i < chart->lines.count; i++) {
         ChartLine *line = &chart->lines.items[i];
         const ResultColumn *column = column_of(self, line);
@@ -236,13 +235,11 @@ static void describe(ChartOutput *self)
             add_word(&line->label, column->name);
         if (strcmp(chart->unit, unit_of(heading, column)) != 0)
             chart->unit = "";
-        banded |= trace_of(self, line)->low != trace_of(self, line)->high;
+        chart->banded |= trace_of(self, line)->low != trace_of(self, line)->high;
     }
     chart_sort(chart);
     if (self->traces.count == 1)
-        add_word(&chart->subtitle, first->name);
-    if (banded)
-        add_word(&chart->subtitle, SLICE("(shaded from min to max)"));
+        chart->subtitle = first->name;
 }
 
 static int write_svg(Output *output, Buffer *out)

@@ -37,7 +37,7 @@ Jan 1|00:15|00:30|00:45|01:00|2024-01-01 00:00:00 to 2024-01-01 01:00:00 UTC|arc
     for view in 1h auto/every=1h raw/every=1h; do
         texts $view/cpu.svg >shown
         same "$(grep -c '^band$' shown)" 2
-        grep -qx 'load_mean (shaded from min to max)' shown
+        grep -qx 'Means, with the range from min to max' shown
         grep -qx 60 shown # the means are all 29.5
     done
 }
@@ -79,13 +79,20 @@ Jan 1|00:15|00:30|00:45|01:00|2024-01-01 00:00:00 to 2024-01-01 01:00:00 UTC|arc
     same "$(tail -n 1 plot)" "a s=down   b s=up"
 }
 
+@test "one point for each series makes bars" {
+    send 'm,s=a v=-1 1704067200\nm,s=b v=3.14159 1704067200\nm,s=c v=0 1704067200\n' "$DB/write.lp"
+    same "$(texts last/m.svg)" m v s=a -1 s=b 3.142 s=c 0 "2024-01-01 00:00:00 UTC"
+    grep -Eq '^s=a │(▇){15} -1$' "$DB/last/m.plot"
+    grep -Eq '^s=b │ {15}(▇){46} 3.142$' "$DB/last/m.plot"
+}
+
 @test "times are in the view's zone, and units come from names" {
     send 'sent_bytes_total value=0 1704067200\nsent_bytes_total value=72e9 1704070800\n' "$DB/write.lp"
     texts raw/tz=Asia%2FKolkata/sent_bytes_total.svg >shown
     grep -qx '80 GB' shown
     grep -qx '06:00' shown
     grep -qx '2024-01-01 05:30:00 to 2024-01-01 06:30:00 IST' shown
-    texts auto/every=1h/agg=rate/sent_bytes_total.svg | grep -qx '20.0 MB/s'
+    texts auto/every=1h/agg=rate/sent_bytes_total.svg | grep -qx '20.00 MB/s'
 }
 
 @test "a range with no points says so" {
@@ -96,6 +103,6 @@ Jan 1|00:15|00:30|00:45|01:00|2024-01-01 00:00:00 to 2024-01-01 01:00:00 UTC|arc
 
 @test "names stay text" {
     send 'm,t=</text><script>&\0302\0233x v=1,note="x" 1704067200\n' "$DB/write.lp"
-    same "$(texts raw/m.svg | tail -n 1)" 't=</text><script>&�x'
-    same "$(tail -n 1 "$DB/raw/m.plot")" '⠒ t=</text><script>&�x'
+    same "$(texts raw/m.svg | grep script)" 't=</text><script>&�x'
+    grep -q '^t=</text><script>&�x │' "$DB/raw/m.plot"
 }
