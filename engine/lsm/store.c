@@ -7,6 +7,7 @@
 #include "engine/lsm/operations.h"
 #include "engine/lsm/recovery.h"
 #include "engine/lsm/space.h"
+#include "engine/lsm/sstable/block.h"
 
 static size_t clamp(uint64_t value, size_t least, size_t most)
 {
@@ -21,7 +22,7 @@ static Sizes choose_sizes(size_t memory, DiskSpace space)
         .generation = clamp(memory / 8, 0, 512 * MIB),
         .pool_chunk = clamp(memory / 128, 4 * KIB, 4 * MIB),
         .file = clamp(file, 4 * KIB, 64 * MIB),
-        .block = clamp(memory / 256, 256, 8 * KIB),
+        .block = clamp(memory / 256, 256, BLOCK_SIZE),
         .section = clamp(memory / 64, 0, 512 * KIB),
     };
 }

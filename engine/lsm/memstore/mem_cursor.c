@@ -2,7 +2,7 @@
 #include "engine/lsm/memstore/memstore.h"
 #include "engine/lsm/sorted/bloom.h"
 
-enum { PREFETCH_DISTANCE = 4, STEP_BACK_BYTES = 8192 };
+enum { PREFETCH_DISTANCE = 12, STEP_BACK_BYTES = 8192 };
 
 typedef struct MemCursor {
     Cursor cursor;

@@ -40,7 +40,7 @@ static int verify_block(const Walk *walk, const IndexEntry *listed, Slice filter
     block_open(&reader, page_contents(page));
     while (block_next(&reader, &entry))
         filtered &= bloom_may_hold(filter, hash_bytes(entry.row));
-    if (reader.in.failed || !filtered || !slice_equal(entry.row, listed->row))
+    if (reader.malformed || !filtered || !slice_equal(entry.row, listed->row))
         result = page_damaged(page->key, "the block disagrees with its index");
     block_reader_free(&reader);
     page_release(page);

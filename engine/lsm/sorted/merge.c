@@ -29,6 +29,7 @@ static void hold_tournament(Merge *merge)
 {
     size_t count = merge->contenders.count;
     merge->entry = NULL;
+    merge->rivalry = RIVALRY_UNKNOWN;
     if (!count)
         return;
     vector_reserve(&merge->tree, 3 * count);
@@ -86,6 +87,19 @@ int merge_skip(Merge *merge, const Target *target)
     return 0;
 }
 
+/* Whether another source has the winner's head. If any does, one that it beat on its way up does.
+ */
+static bool has_rival(const Merge *merge, uint32_t winner)
+{
+    const Contender *contenders = merge->contenders.items;
+    bool found = false;
+    for (size_t node = (merge->contenders.count + winner) / 2; node > 0; node /= 2) {
+        const uint64_t *head = contenders[merge->tree.items[node]].head;
+        found |= (head[0] == contenders[winner].head[0]) & (head[1] == contenders[winner].head[1]);
+    }
+    return found;
+}
+
 int merge_next(Merge *merge)
 {
     uint32_t *tree = merge->tree.items;
@@ -100,7 +114,18 @@ int merge_next(Merge *merge)
     if (merge->contenders.count == 1)
         return 0;
 
-    load_head(&contenders[winner]);
+    Contender *moved = &contenders[winner];
+    uint64_t head[2] = {moved->head[0], moved->head[1]};
+    load_head(moved);
+    if (head[0] == moved->head[0] && head[1] == moved->head[1]) {
+        /* The rest of a row that no other source has. */
+        if (merge->rivalry == RIVALRY_UNKNOWN)
+            merge->rivalry = has_rival(merge, winner) ? RIVALRY_SOME : RIVALRY_NONE;
+        if (merge->rivalry == RIVALRY_NONE)
+            return 0;
+    } else {
+        merge->rivalry = RIVALRY_UNKNOWN;
+    }
     for (size_t node = (merge->contenders.count + winner) / 2; node > 0; node /= 2) {
         /* Who wins cannot be predicted, so the swap is done without a branch. */
         uint32_t rival = tree[node];

@@ -1,142 +1,223 @@
 #include "engine/lsm/sstable/block.h"
 
-enum { RESTART_INTERVAL = 16, TRAILER = 12, CACHE_LINE = 64, PREFETCH_MAX = 32 };
+enum {
+    RESTART_INTERVAL = 32,
+    RESTART_SIZE = 2 * STREAM_COUNT,
+    TRAILER = 8 + 4 * STREAM_COUNT,
+    HAS_ROW = 8,
+    QUALIFIER_SHIFT = 4,
+    PROBES = 4,
+    CACHE_LINE = 64,
+};
 
-static TimeCode time_code(BlockBuilder *builder, int64_t time)
+/* ---- Writing ---- */
+
+static void add_restart(BlockBuilder *builder)
+{
+    if (!builder->count)
+        builder->base_time = TIME_AUTO;
+    for (size_t i = 0; i < STREAM_COUNT; i++) {
+        buffer_append_byte(&builder->restarts, (char)(builder->streams[i].len & 0xff));
+        buffer_append_byte(&builder->restarts, (char)(builder->streams[i].len >> 8));
+    }
+}
+
+static TimeCode add_time(BlockBuilder *builder, int64_t time)
 {
     if (time >= TIME_CELL_DELETED)
         return time == TIME_CELL_DELETED ? TIME_CODE_CELL_DELETED : TIME_CODE_FAMILY_DELETED;
     if (builder->base_time == TIME_AUTO)
-        builder->base_time = time;
-    return time == builder->base_time ? TIME_CODE_BASE : TIME_CODE_OFFSET;
+        builder->base_time = builder->time = time;
+    if (time == builder->time)
+        return TIME_CODE_SAME;
+    builder->time = time;
+    encode_varint(&builder->streams[STREAM_TIMES], zigzag(time - builder->base_time));
+    return TIME_CODE_OFFSET;
 }
 
-void block_add(BlockBuilder *builder, const Entry *entry)
+HOT_INLINE Slice qualifier_at(Slice keys, uint64_t number, bool *malformed)
 {
-    if (!builder->count) {
-        builder->contents.len = builder->restarts.len = 0;
-        builder->base_time = TIME_AUTO;
+    Decoder in = decoder_of(keys);
+    decode_bytes(&in, number - 1);
+    Slice qualifier = decode_slice(&in);
+    *malformed |= in.failed;
+    return qualifier;
+}
+
+/* The `qualifier` of the entry's head. */
+static uint32_t add_qualifier(BlockBuilder *builder, Slice qualifier)
+{
+    Buffer *keys = &builder->streams[STREAM_KEYS];
+    uint64_t ends = key_head(qualifier);
+    if (qualifier.len > 8)
+        ends = (ends >> 29) * 31 + ends + key_head(slice_skip(qualifier, qualifier.len - 8));
+    size_t slot = (ends ^ ends >> 32) * 0x9e3779b97f4a7c15 >> (64 - QUALIFIER_SLOT_BITS);
+    for (size_t probe = 0; probe < PROBES && builder->qualifiers[slot]; probe++) {
+        builder->qualifier = builder->qualifiers[slot];
+        if (slice_equal(block_last_qualifier(builder), qualifier))
+            return builder->qualifier;
+        slot = (slot + 1) % COUNT_OF(builder->qualifiers);
     }
-    size_t shared = 0;
-    if (builder->count++ % RESTART_INTERVAL)
-        shared = slice_shared(entry->row, buffer_slice(&builder->row));
-    else
-        encode32(&builder->restarts, (uint32_t)builder->contents.len);
-
-    TimeCode code = time_code(builder, entry->time);
-    char *at = buffer_reserve(&builder->contents, 5 * VARINT_MAX + entry_bytes(entry));
-    at = store_varint(at, shared);
-    at = store_varint(at, entry->row.len - shared);
-    at = store_varint(at, entry->qualifier.len << 3 | code << 1 | entry->verbatim);
-    at = store_varint(at, entry->value.len);
-    if (code == TIME_CODE_OFFSET)
-        at = store_varint(at, zigzag(entry->time - builder->base_time));
-    at = bytes_copy(at, slice_skip(entry->row, shared));
-    builder->qualifier_offset = (size_t)(at - builder->contents.data);
-    builder->qualifier_len = entry->qualifier.len;
-    at = bytes_copy(at, entry->qualifier);
-    buffer_commit(&builder->contents, bytes_copy(at, entry->value));
-    buffer_assign(&builder->row, entry->row);
+    builder->qualifier = (uint32_t)keys->len + 1;
+    if (builder->qualifier <= UINT16_MAX)
+        builder->qualifiers[slot] = (uint16_t)builder->qualifier;
+    encode_slice(keys, qualifier);
+    return 0;
 }
 
-Slice block_finish(BlockBuilder *builder)
+void block_add(BlockBuilder *builder, const Entry *entry, bool starts_row)
 {
-    buffer_append(&builder->contents, buffer_slice(&builder->restarts));
-    encode64(&builder->contents, (uint64_t)builder->base_time);
-    encode32(&builder->contents, (uint32_t)(builder->restarts.len / 4));
-    builder->count = 0;
-    return buffer_slice(&builder->contents);
+    bool restarts = builder->count % RESTART_INTERVAL == 0;
+    if (restarts)
+        add_restart(builder);
+    builder->count++;
+
+    bool has_row = starts_row || restarts;
+    size_t shared = 0;
+    if (has_row) {
+        shared = restarts ? 0 : slice_shared(entry->row, buffer_slice(&builder->row));
+        buffer_append(&builder->streams[STREAM_KEYS], slice_skip(entry->row, shared));
+        buffer_assign(&builder->row, entry->row);
+        if (!shared)
+            builder->time = builder->base_time;
+    }
+    uint64_t head = (uint64_t)add_qualifier(builder, entry->qualifier) << QUALIFIER_SHIFT;
+    head |= (has_row ? HAS_ROW : 0) | add_time(builder, entry->time) << 1 | entry->verbatim;
+
+    Buffer *heads = &builder->streams[STREAM_HEADS];
+    char *at = store_varint(buffer_reserve(heads, 4 * VARINT_MAX), head);
+    if (has_row)
+        at = store_varint(store_varint(at, shared), entry->row.len - shared);
+    buffer_commit(heads, store_varint(at, entry->value.len));
+    buffer_append(&builder->streams[STREAM_VALUES], entry->value);
 }
 
 Slice block_last_qualifier(const BlockBuilder *builder)
 {
-    return (Slice){builder->contents.data + builder->qualifier_offset, builder->qualifier_len};
+    return qualifier_at(buffer_slice(&builder->streams[STREAM_KEYS]), builder->qualifier,
+                        &(bool){false});
+}
+
+void block_finish(BlockBuilder *builder, Buffer *out)
+{
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        buffer_append(out, buffer_slice(&builder->streams[i]));
+    buffer_append(out, buffer_slice(&builder->restarts));
+    encode64(out, (uint64_t)builder->base_time);
+    for (size_t i = 0; i < STREAM_COUNT; i++) {
+        encode32(out, (uint32_t)builder->streams[i].len);
+        builder->streams[i].len = 0;
+    }
+    builder->restarts.len = builder->count = 0;
+    memset(builder->qualifiers, 0, sizeof builder->qualifiers);
 }
 
 void block_builder_free(BlockBuilder *builder)
 {
-    buffer_free(&builder->contents);
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        buffer_free(&builder->streams[i]);
     buffer_free(&builder->restarts);
     buffer_free(&builder->row);
 }
 
+/* ---- Reading ---- */
+
+static bool give_up(BlockReader *reader)
+{
+    reader->malformed = true;
+    decoder_fail(&reader->streams[STREAM_HEADS]);
+    return false;
+}
+
 void block_open(BlockReader *reader, Slice contents)
 {
-    uint32_t restarts = contents.len >= TRAILER ? load32(contents.data + contents.len - 4) : 0;
-    reader->row.len = 0;
-    if (!restarts || restarts > (contents.len - TRAILER) / 4) {
-        reader->restart_count = 0;
-        decoder_fail(&reader->in);
-        return;
+    Slice body = slice_head(contents, contents.len - MIN(contents.len, TRAILER));
+    Decoder trailer = decoder_of(slice_skip(contents, body.len));
+    Decoder in = decoder_of(body);
+    reader->base_time = reader->time = (int64_t)decode64(&trailer);
+    for (size_t i = 0; i < STREAM_COUNT; i++) {
+        reader->whole[i] = decode_bytes(&in, decode32(&trailer));
+        reader->streams[i] = decoder_of(reader->whole[i]);
     }
-    reader->entries = slice_head(contents, contents.len - TRAILER - 4 * (size_t)restarts);
-    reader->restarts = contents.data + reader->entries.len;
-    reader->restart_count = restarts;
-    reader->base_time = (int64_t)load64(contents.data + contents.len - TRAILER);
-    reader->in = decoder_of(reader->entries);
+    reader->restarts = decode_bytes(&in, decoder_left(&in));
+    reader->row.len = 0;
+    reader->malformed = false;
+    if (trailer.failed || reader->restarts.len < RESTART_SIZE)
+        give_up(reader);
+}
+
+HOT_INLINE int64_t read_time(BlockReader *reader, TimeCode code)
+{
+    if (code >= TIME_CODE_CELL_DELETED)
+        return code == TIME_CODE_CELL_DELETED ? TIME_CELL_DELETED : TIME_FAMILY_DELETED;
+    if (code == TIME_CODE_OFFSET) {
+        uint64_t offset = (uint64_t)unzigzag(decode_varint(&reader->streams[STREAM_TIMES]));
+        reader->time = (int64_t)((uint64_t)reader->base_time + offset);
+    }
+    return reader->time;
 }
 
 bool block_next(BlockReader *reader, Entry *entry)
 {
-    Decoder in = reader->in;
-    if (in.at == in.end)
+    Decoder heads = reader->streams[STREAM_HEADS];
+    Decoder *keys = &reader->streams[STREAM_KEYS];
+    if (heads.at == heads.end)
         return false;
-    uint64_t shared = decode_varint(&in);
-    uint64_t unshared = decode_varint(&in);
-    uint64_t packed = decode_varint(&in);
-    uint64_t value_len = decode_varint(&in);
-
-    TimeCode code = (TimeCode)(packed >> 1 & 3);
-    uint64_t time = (uint64_t)reader->base_time;
-    if (code == TIME_CODE_OFFSET)
-        time += (uint64_t)unzigzag(decode_varint(&in));
-    else if (code != TIME_CODE_BASE)
-        time = code == TIME_CODE_CELL_DELETED ? TIME_CELL_DELETED : TIME_FAMILY_DELETED;
-
-    Slice rest = decode_bytes(&in, unshared);
-    entry->qualifier = decode_bytes(&in, packed >> 3);
-    entry->value = decode_bytes(&in, value_len);
-    entry->time = (int64_t)time;
-    entry->verbatim = packed & 1;
-    if (in.failed || shared > reader->row.len || !(shared + unshared)) {
-        decoder_fail(&reader->in);
-        return false;
+    bool malformed = false;
+    uint64_t head = decode_varint(&heads);
+    if (head & HAS_ROW) {
+        uint64_t shared = decode_varint(&heads);
+        Slice rest = decode_bytes(keys, decode_varint(&heads));
+        if (shared > reader->row.len)
+            return give_up(reader);
+        if (!shared)
+            reader->time = reader->base_time;
+        reader->row.len = shared;
+        buffer_append(&reader->row, rest);
     }
-    reader->in.at = in.at;
-    reader->row.len = shared;
-    buffer_append(&reader->row, rest);
+    uint64_t qualifier = head >> QUALIFIER_SHIFT;
     entry->row = buffer_slice(&reader->row);
-    return true;
+    entry->qualifier = qualifier ? qualifier_at(reader->whole[STREAM_KEYS], qualifier, &malformed)
+                                 : decode_slice(keys);
+    entry->value = decode_bytes(&reader->streams[STREAM_VALUES], decode_varint(&heads));
+    entry->time = read_time(reader, (TimeCode)(head >> 1 & 3));
+    entry->verbatim = head & 1;
+    reader->streams[STREAM_HEADS].at = heads.at;
+    malformed |= heads.failed | keys->failed | reader->streams[STREAM_VALUES].failed |
+                 reader->streams[STREAM_TIMES].failed;
+    return malformed || !reader->row.len ? give_up(reader) : true;
 }
 
-static size_t restart_offset(const BlockReader *reader, uint32_t restart)
+static const char *restart_in(const BlockReader *reader, size_t restart, size_t stream)
 {
-    if (restart == reader->restart_count)
-        return reader->entries.len;
-    return MIN(load32(reader->restarts + 4 * (size_t)restart), reader->entries.len);
+    const uint8_t *bytes =
+        (const uint8_t *)reader->restarts.data + restart * RESTART_SIZE + 2 * stream;
+    return reader->whole[stream].data +
+           MIN((size_t)(bytes[0] | bytes[1] << 8), reader->whole[stream].len);
 }
 
-static bool read_restart(BlockReader *reader, uint32_t restart, Entry *entry)
+static bool read_restart(BlockReader *reader, size_t restart, Entry *entry)
 {
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        reader->streams[i].at = restart_in(reader, restart, i);
     reader->row.len = 0;
-    reader->in = decoder_of(reader->entries);
-    reader->in.at += restart_offset(reader, restart);
-    if (reader->in.at == reader->in.end)
-        decoder_fail(&reader->in);
-    return block_next(reader, entry);
+    return block_next(reader, entry) || give_up(reader);
 }
 
 bool block_seek(BlockReader *reader, const Target *target, Entry *entry)
 {
-    if (!reader->restart_count)
+    if (reader->malformed)
         return false;
     /* A cached block is seldom in the processor's cache, so its lines are asked for together. */
-    for (uint32_t i = 0; i < MIN(reader->restart_count, PREFETCH_MAX); i++)
-        __builtin_prefetch(reader->entries.data + restart_offset(reader, i));
+    size_t count = reader->restarts.len / RESTART_SIZE;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t stream = STREAM_HEADS; stream <= STREAM_KEYS; stream++)
+            __builtin_prefetch(restart_in(reader, i, stream));
+    }
 
-    uint32_t low = 0; /* the last restart known to be before the target, or the first */
-    for (uint32_t high = reader->restart_count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
+    size_t low = 0; /* the last restart known to be before the target, or the first */
+    for (size_t high = count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
         if (!read_restart(reader, middle, entry))
             return false;
         if (target_is_after(target, entry->row, entry->qualifier))
@@ -144,14 +225,14 @@ bool block_seek(BlockReader *reader, const Target *target, Entry *entry)
         else
             high = middle;
     }
-    size_t begin = restart_offset(reader, low);
-    size_t end = MIN(restart_offset(reader, low + 1), begin + PREFETCH_MAX * CACHE_LINE);
-    for (size_t at = begin + CACHE_LINE; at < end; at += CACHE_LINE)
-        __builtin_prefetch(reader->entries.data + at);
+    for (size_t line = 1; line < 8; line++)
+        __builtin_prefetch(restart_in(reader, low, STREAM_KEYS) + line * CACHE_LINE);
 
     bool found = read_restart(reader, low, entry);
     while (found && target_is_after(target, entry->row, entry->qualifier))
         found = block_next(reader, entry);
+    if (found)
+        __builtin_prefetch(entry->value.data);
     return found;
 }
 

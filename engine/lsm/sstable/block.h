@@ -1,60 +1,86 @@
 /*
- * Data blocks: entries in order, each row written as its difference from the one before.
+ * Data blocks. The entries are in order, each spread over four streams. Like bytes lie together,
+ * which halves both the size after zstd and its work, and a search touches no values.
  *
- *   entry...
- *   restart...      4 bytes each: the offsets of the entries that need nothing before them
+ *   heads, times, keys, values
+ *   restart...      2 bytes a stream: where every 32nd entry starts. It needs no entry before it.
  *   base time       8 bytes
- *   restart count   4 bytes
+ *   stream sizes    4 bytes each
  *
- * An entry is four or five varints, then its bytes:
+ * An entry is, with every number a varint:
  *
- *   bytes shared with the previous row (0 at a restart)
- *   bytes of the row that follow those
- *   qualifier length << 3 | TimeCode << 1 | verbatim
- *   value length
- *   time less the base time, zigzagged (for TIME_CODE_OFFSET only)
- *   the rest of the row, the qualifier, the value
+ *   heads    qualifier << 4 | has row << 3 | TimeCode << 1 | verbatim
+ *            if it has a row: the bytes shared with the previous row, and the bytes after those
+ *            the value's length
+ *   times    for TIME_CODE_OFFSET: its time less the base time, zigzagged
+ *   keys     if it has a row: the bytes that are not shared
+ *            if `qualifier` is 0: the qualifier's length and bytes. Otherwise those are at offset
+ *            `qualifier` - 1 of this stream.
+ *   values   the value
  */
 #pragma once
 
 #include "engine/lsm/sorted/cursor.h"
 
+/* A block ends with the entry that takes it to this size. It must suit a restart's two bytes. */
+enum { BLOCK_SIZE = 8192 };
+
+typedef enum BlockStream {
+    STREAM_HEADS,
+    STREAM_TIMES,
+    STREAM_KEYS,
+    STREAM_VALUES,
+    STREAM_COUNT
+} BlockStream;
+
 typedef enum TimeCode {
-    TIME_CODE_BASE,
+    TIME_CODE_SAME, /* as the previous version's; where a row shares nothing, the base time */
     TIME_CODE_OFFSET,
     TIME_CODE_CELL_DELETED,
     TIME_CODE_FAMILY_DELETED,
 } TimeCode;
 
+enum { QUALIFIER_SLOT_BITS = 9 };
+
 /* All zeroes is an empty builder. */
 typedef struct BlockBuilder {
-    Buffer contents;
+    Buffer streams[STREAM_COUNT];
     Buffer restarts;
-    Buffer row; /* of the latest entry; these two outlast block_finish() */
-    size_t qualifier_offset;
-    size_t qualifier_len;
     size_t count;
     int64_t base_time;
+    int64_t time;
+    uint16_t qualifiers[1 << QUALIFIER_SLOT_BITS]; /* a hash table of `qualifier` numbers */
+    Buffer row;                                    /* these two are the latest entry's */
+    uint32_t qualifier;
 } BlockBuilder;
 
-void block_add(BlockBuilder *builder, const Entry *entry);
+static inline size_t block_size(const BlockBuilder *builder)
+{
+    const Buffer *streams = builder->streams;
+    return streams[STREAM_HEADS].len + streams[STREAM_TIMES].len + streams[STREAM_KEYS].len +
+           streams[STREAM_VALUES].len;
+}
 
-/* The block, valid until the next block_add(), which starts a new one. */
-Slice block_finish(BlockBuilder *builder);
+/* `starts_row` says that the row is not the previous entry's. */
+void block_add(BlockBuilder *builder, const Entry *entry, bool starts_row);
 
-/* The qualifier of the last entry, valid as long as the block is. */
+/* The latest entry's, valid until the next is added. */
 Slice block_last_qualifier(const BlockBuilder *builder);
+
+/* Appends the block to `out`, and starts a new one. */
+void block_finish(BlockBuilder *builder, Buffer *out);
 
 void block_builder_free(BlockBuilder *builder);
 
-/* All zeroes is a reader at its end. Once `in.failed` is set, the block is malformed. */
+/* All zeroes is a reader at its end. */
 typedef struct BlockReader {
-    Slice entries;
-    const char *restarts;
-    uint32_t restart_count;
+    Slice whole[STREAM_COUNT];
+    Decoder streams[STREAM_COUNT];
+    Slice restarts;
     int64_t base_time;
-    Decoder in;
+    int64_t time;
     Buffer row;
+    bool malformed;
 } BlockReader;
 
 /* Starts before the first entry of `contents`, which must outlast the reading. */

@@ -10,10 +10,11 @@
 #include <semaphore.h>
 
 typedef struct PackedBlock {
-    size_t raw_offset; /* its contents, then its last row and qualifier */
-    size_t raw_len;
+    size_t key_offset; /* its last row and qualifier, in the section's `raw` */
     size_t row_len;
     size_t qualifier_len;
+    size_t raw_offset; /* its contents, likewise */
+    size_t raw_len;
     Extent through;
     size_t packed_offset; /* these two are the packer's */
     size_t packed_len;

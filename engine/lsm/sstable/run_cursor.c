@@ -127,7 +127,7 @@ static int run_seek(Cursor *cursor, const Target *target)
 
 static int next_block(RunCursor *reader)
 {
-    if (reader->block.in.failed)
+    if (reader->block.malformed)
         return conclude(reader, false);
     if (!key_before_stop(buffer_slice(&reader->block.row), reader->stop))
         return 0;

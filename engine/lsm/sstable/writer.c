@@ -99,7 +99,7 @@ static int lay_section(SstableWriter *writer)
     IndexEntry entry = {0};
     for (size_t i = 0; i < section->blocks.count; i++) {
         const PackedBlock *block = &section->blocks.items[i];
-        const char *key = section->raw.data + block->raw_offset + block->raw_len;
+        const char *key = section->raw.data + block->key_offset;
         Slice packed = {section->packed.data + block->packed_offset, block->packed_len};
         entry = (IndexEntry){page_append(&writer->pending, next_page(writer), packed),
                              block->through,
@@ -129,17 +129,18 @@ static int end_block(SstableWriter *writer)
     if (!writer->block.count)
         return 0;
     Section *section = writer->filling;
-    Slice contents = block_finish(&writer->block);
     Slice row = buffer_slice(&writer->block.row);
     Slice qualifier = block_last_qualifier(&writer->block);
-    vector_push(&section->blocks, (PackedBlock){.raw_offset = section->raw.len,
-                                                .raw_len = contents.len,
-                                                .row_len = row.len,
-                                                .qualifier_len = qualifier.len,
-                                                .through = writer->sstable->facts.extent});
-    buffer_append(&section->raw, contents);
+    PackedBlock block = {.key_offset = section->raw.len,
+                         .row_len = row.len,
+                         .qualifier_len = qualifier.len,
+                         .through = writer->sstable->facts.extent};
     buffer_append(&section->raw, row);
     buffer_append(&section->raw, qualifier);
+    block.raw_offset = section->raw.len;
+    block_finish(&writer->block, &section->raw);
+    block.raw_len = section->raw.len - block.raw_offset;
+    vector_push(&section->blocks, block);
     return section->raw.len >= writer->style.section_size ? end_section(writer) : 0;
 }
 
@@ -169,8 +170,8 @@ int sstable_writer_add(SstableWriter *writer, const Entry *entry, bool starts_ro
     if (starts_row || !writer->filling->row_hashes.count)
         vector_push(&writer->filling->row_hashes, hash_bytes(entry->row));
     note_entry(writer, entry, rank);
-    block_add(&writer->block, entry);
-    return writer->block.contents.len >= writer->style.block_size ? end_block(writer) : 0;
+    block_add(&writer->block, entry, starts_row);
+    return block_size(&writer->block) >= writer->style.block_size ? end_block(writer) : 0;
 }
 
 int sstable_writer_finish(SstableWriter *writer, Sstable **sstable)
