@@ -39,14 +39,15 @@ bool path_is_within(const char *path, const char *top)
     return strncmp(path, top, len) == 0 && (!path[len] || path[len] == '/' || len == 1);
 }
 
-/* The innermost mount that holds `path`, or else one of `store`. */
-static char *search_mounts(const char *path, const char *store)
+/* The innermost mount that holds `path`, or one whose store it is. */
+static char *search_mounts(const char *path, bool by_store)
 {
     FILE *table = setmntent("/proc/self/mounts", "re");
     char *found = NULL;
     for (const struct mntent *entry; table && (entry = getmntent(table));) {
         if (strcmp(entry->mnt_type, "fuse.cellfs") == 0 &&
-            (path ? path_is_within(path, entry->mnt_dir) : strcmp(store, entry->mnt_fsname) == 0) &&
+            (by_store ? strcmp(path, entry->mnt_fsname) == 0
+                      : path_is_within(path, entry->mnt_dir)) &&
             (!found || strlen(entry->mnt_dir) > strlen(found))) {
             g_free(found);
             found = g_strdup(entry->mnt_dir);
@@ -59,12 +60,12 @@ static char *search_mounts(const char *path, const char *store)
 
 char *mount_containing(const char *path)
 {
-    return search_mounts(path, NULL);
+    return search_mounts(path, false);
 }
 
 char *mount_of_store(const char *store)
 {
-    return search_mounts(NULL, store);
+    return search_mounts(store, true);
 }
 
 int mount_find(const char *path, char **top)

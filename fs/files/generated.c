@@ -123,9 +123,8 @@ static int produce_chunk(Stream *stream, Buffer *chunk)
     return state;
 }
 
-static void produce(Task *task)
+static void produce(Stream *stream)
 {
-    Stream *stream = CONTAINER_OF(task, Stream, task);
     Buffer chunk = {0};
     cancel_watch(&stream->cancelled);
     pthread_mutex_lock(&stream->lock);
@@ -145,6 +144,12 @@ static void produce(Task *task)
     cancel_watch(NULL);
     source->ops->close(source);
     buffer_free(&chunk);
+}
+
+static void run_producer(Task *task)
+{
+    Stream *stream = CONTAINER_OF(task, Stream, task);
+    produce(stream);
     stream_release(stream);
 }
 
@@ -297,19 +302,19 @@ static int start_stream(Node *file, Source *source, int64_t patience, Handle **h
 {
     Stream *stream = NEW(Stream);
     stream->handle.ops = &stream_ops;
-    stream->task.run = produce;
+    stream->task.run = run_producer;
     stream->file = node_retain(file);
     stream->source = source;
     stream->follows = source->follows;
     stream->goal = tree_is_short_of_memory(file->tree) ? SOURCE_CHUNK : EXACT_BYTES_MAX;
     stream->awaited = stream->goal + 1;
-    stream->references = 2;
+    stream->references = source->is_quick ? 1 : 2;
     pthread_mutex_init(&stream->lock, NULL);
 
     int result = 0;
     if (source->is_quick) {
         stream->goal = UINT64_MAX - 1;
-        produce(&stream->task);
+        produce(stream);
     } else if ((result = task_start(&file->tree->tasks, &stream->task)) < 0) {
         source->ops->close(source);
         stream->references = 1;

@@ -1,11 +1,13 @@
 #include "fs/files/text_file.h"
 
+#include "fs/core/tree.h"
 #include "fs/text/words.h"
 
 typedef struct TextHandle {
     Handle handle;
     Node *file;
     Buffer contents;
+    size_t charged;
     Buffer written; /* a value may come in more than one write */
     bool is_set;
 } TextHandle;
@@ -53,6 +55,7 @@ static int write_setting(Handle *handle, uint64_t offset, Slice bytes)
 static void close_text(Handle *handle)
 {
     TextHandle *self = text_handle_of(handle);
+    tree_charge(self->file->tree, &self->charged, 0);
     buffer_free(&self->contents);
     buffer_free(&self->written);
     free(self);
@@ -62,11 +65,14 @@ static const HandleOps text_ops = {.read = read_text, .size = text_size, .close 
 static const HandleOps setting_ops = {
     .read = read_text, .write = write_setting, .size = text_size, .close = close_text};
 
-Handle *text_handle_new(Buffer *contents)
+Handle *text_handle_new(Node *file, Buffer *contents)
 {
     TextHandle *self = NEW(TextHandle);
     self->handle.ops = &text_ops;
+    self->file = file;
     self->contents = *contents;
+    if (contents->capacity > 4 * KIB)
+        tree_charge(file->tree, &self->charged, contents->capacity);
     *contents = (Buffer){0};
     return &self->handle;
 }
@@ -90,10 +96,8 @@ int text_file_open(Node *file, int flags, Handle **handle)
         buffer_free(&contents);
         return result;
     }
-    *handle = text_handle_new(&contents);
-    if (flags_write(flags)) {
+    *handle = text_handle_new(file, &contents);
+    if (flags_write(flags))
         (*handle)->ops = &setting_ops;
-        text_handle_of(*handle)->file = file;
-    }
     return 0;
 }

@@ -21,4 +21,4 @@ int text_file_stat(Node *file, Attributes *attributes);
 int text_file_open(Node *file, int flags, Handle **handle);
 
 /* A read-only handle on `contents`, which it takes over. */
-Handle *text_handle_new(Buffer *contents);
+Handle *text_handle_new(Node *file, Buffer *contents);

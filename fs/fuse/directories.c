@@ -28,14 +28,12 @@ static void serve_opendir(fuse_req_t request, fuse_ino_t id, struct fuse_file_in
 {
     Call call = call_begin(request, id, NULL);
     Attributes attributes;
-    OpenFile *directory = NULL;
     int result = call_check_path(&call);
     if (result >= 0)
         result = node_stat(call.node, &attributes);
-    if (result >= 0)
-        result = inode_add_file(&call.mount->inodes, call.inode, caller_current()->pid, &directory);
-    if (!call_end(&call, result) || !directory)
+    if (!call_end(&call, result))
         return;
+    OpenFile *directory = inode_add_file(&call.mount->inodes, call.inode, caller_current()->pid);
     info->fh = (uintptr_t)directory;
     if (fuse_reply_open(request, info) != 0)
         directory_close(call.mount, directory);

@@ -61,15 +61,18 @@ static void serve_open(fuse_req_t request, fuse_ino_t id, struct fuse_file_info 
     Call call = call_begin(request, id, NULL);
     bool changes = flags_write(info->flags) || (info->flags & O_TRUNC);
     int result = changes ? call_check_change(&call) : call_check_path(&call);
-    OpenFile *file = NULL;
-    if (result >= 0)
-        result = inode_add_file(&call.mount->inodes, call.inode, caller_current()->pid, &file);
+    InodeTable *inodes = &call.mount->inodes;
+    OpenFile *file =
+        result < 0 ? NULL : inode_try_add_file(inodes, call.inode, caller_current()->pid);
+    if (!file) {
+        call_reply(&call, result < 0 ? result : -ESTALE);
+        return;
+    }
     Handle *handle = NULL;
-    if (result >= 0)
-        result = node_open(call.node, info->flags, &handle);
-    if (result < 0 && file)
+    result = node_open(call.node, info->flags, &handle);
+    if (result < 0)
         close_file(call.mount, file);
-    if (!call_end(&call, result) || !handle)
+    if (!call_end(&call, result) || result < 0)
         return;
     describe_open(call.mount, file, handle, info);
     if (flags_read(info->flags) && handle->ops->size)
@@ -91,12 +94,8 @@ static void serve_create(fuse_req_t request, fuse_ino_t parent, const char *name
         result = node_create(call.node, call.name, info->flags, &node, &handle);
     if (!call_end(&call, result) || !handle)
         return;
-    /* The kernel holds the directory's lock, so nobody else can have this inode yet. */
-    inode_unname(inodes, call.inode, call.name);
-    Inode *inode = inode_add(inodes, call.inode, node);
-    OpenFile *file = NULL;
-    while (inode_add_file(inodes, inode, caller_current()->pid, &file) < 0)
-        continue;
+    Inode *inode = inode_add_created(inodes, call.inode, node);
+    OpenFile *file = inode_add_file(inodes, inode, caller_current()->pid);
     describe_open(call.mount, file, handle, info);
     struct fuse_entry_param entry = describe_entry(call.mount, inode, &(Attributes){0, file->time});
     if (fuse_reply_create(request, &entry, info) != 0) {

@@ -100,16 +100,9 @@ Inode *inode_find(InodeTable *table, Inode *parent, Slice name)
     return inode;
 }
 
-Inode *inode_add(InodeTable *table, Inode *parent, Node *node)
+static Inode *add_inode(InodeTable *table, Inode *parent, Node *node)
 {
-    pthread_mutex_lock(&table->lock);
-    Inode *inode = find_usable(table, parent->node, node->name);
-    if (inode) {
-        pthread_mutex_unlock(&table->lock);
-        node_release(node);
-        return inode;
-    }
-    inode = NEW(Inode);
+    Inode *inode = NEW(Inode);
     inode->node = node;
     inode->parent = parent;
     inode->lookups = 1;
@@ -120,6 +113,27 @@ Inode *inode_add(InodeTable *table, Inode *parent, Node *node)
     g_queue_push_tail_link(&table->all, &inode->link);
     if (table->all.length > table->limit)
         pthread_cond_signal(&table->crowded);
+    return inode;
+}
+
+Inode *inode_add(InodeTable *table, Inode *parent, Node *node)
+{
+    pthread_mutex_lock(&table->lock);
+    Inode *rival = find_usable(table, parent->node, node->name);
+    Inode *inode = rival ? rival : add_inode(table, parent, node);
+    pthread_mutex_unlock(&table->lock);
+    if (rival)
+        node_release(node);
+    return inode;
+}
+
+Inode *inode_add_created(InodeTable *table, Inode *parent, Node *node)
+{
+    pthread_mutex_lock(&table->lock);
+    Inode *previous = find_named(table, parent->node, node->name);
+    if (previous)
+        unname(table, previous);
+    Inode *inode = add_inode(table, parent, node);
     pthread_mutex_unlock(&table->lock);
     return inode;
 }
@@ -160,24 +174,39 @@ void inode_pin(InodeTable *table, Inode *inode)
 
 /* ---- Open files ---- */
 
-int inode_add_file(InodeTable *table, Inode *inode, pid_t opener, OpenFile **file)
+static OpenFile *add_file(Inode *inode, pid_t opener)
+{
+    OpenFile *file = NEW(OpenFile);
+    *file = (OpenFile){inode, inode->files, opener, clock_wall(clock_system()),
+                       .lock = PTHREAD_MUTEX_INITIALIZER};
+    inode->files = file;
+    return file;
+}
+
+OpenFile *inode_add_file(InodeTable *table, Inode *inode, pid_t opener)
 {
     pthread_mutex_lock(&table->lock);
+    OpenFile *file = add_file(inode, opener);
+    pthread_mutex_unlock(&table->lock);
+    return file;
+}
+
+OpenFile *inode_try_add_file(InodeTable *table, Inode *inode, pid_t opener)
+{
+    OpenFile *file = NULL;
+    pthread_mutex_lock(&table->lock);
     /* One who comes back has no other way in: the path was /proc/PID/fd/N. */
-    bool turn_away = inode->files && !inode->node->ops->is_directory &&
-                     !inode->node->ops->is_generated && inode->turned_away != opener + 1;
-    if (turn_away) {
-        inode->turned_away = opener + 1;
+    bool came_back = inode->has_turned_away && inode->turned_away == opener;
+    if (!inode->files || inode->node->ops->is_generated || came_back) {
+        file = add_file(inode, opener);
+    } else {
+        inode->has_turned_away = true;
+        inode->turned_away = opener;
         *contention_of(table, inode->node) = clock_steady(clock_system()) + CONTENTION_TIME;
         unname(table, inode);
-    } else {
-        *file = NEW(OpenFile);
-        **file = (OpenFile){inode, inode->files, opener, clock_wall(clock_system()),
-                            .lock = PTHREAD_MUTEX_INITIALIZER};
-        inode->files = *file;
     }
     pthread_mutex_unlock(&table->lock);
-    return turn_away ? -ESTALE : 0;
+    return file;
 }
 
 void inode_set_handle(InodeTable *table, OpenFile *file, Handle *handle)

@@ -47,7 +47,8 @@ struct Inode {
     GList link;
     OpenFile *files;
     uint64_t lookups;
-    pid_t turned_away;
+    pid_t turned_away; /* the latest opener that was */
+    bool has_turned_away;
     atomic_bool named;
     bool pinned;
 };
@@ -79,9 +80,11 @@ void inodes_stop_pruning(InodeTable *table);
 Inode *inode_of_id(InodeTable *table, uint64_t id);
 uint64_t inode_id(const InodeTable *table, const Inode *inode);
 
-/* These two count a lookup, to be undone by inode_forget(). */
-Inode *inode_find(InodeTable *table, Inode *parent, Slice name); /* NULL if none will do */
-Inode *inode_add(InodeTable *table, Inode *parent, Node *node);  /* takes the node over */
+/* These count a lookup, to be undone by inode_forget(). The first gives NULL if no inode will do.
+ * The others take the node over; inode_add() drops it if a racing lookup has added one. */
+Inode *inode_find(InodeTable *table, Inode *parent, Slice name);
+Inode *inode_add(InodeTable *table, Inode *parent, Node *node);
+Inode *inode_add_created(InodeTable *table, Inode *parent, Node *node);
 
 void inode_forget(InodeTable *table, Inode *inode, uint64_t lookups);
 
@@ -91,8 +94,12 @@ void inode_unname(InodeTable *table, Inode *parent, Slice name);
 /* Keeps a process's working directory from being pruned. */
 void inode_pin(InodeTable *table, Inode *inode);
 
-/* -ESTALE if the opener should look the path up again. */
-int inode_add_file(InodeTable *table, Inode *inode, pid_t opener, OpenFile **file);
+__attribute__((returns_nonnull)) OpenFile *inode_add_file(InodeTable *table, Inode *inode,
+                                                          pid_t opener);
+
+/* The same, but NULL if the inode is in use and the opener should look the path up again. */
+OpenFile *inode_try_add_file(InodeTable *table, Inode *inode, pid_t opener);
+
 void inode_set_handle(InodeTable *table, OpenFile *file, Handle *handle);
 void inode_remove_file(InodeTable *table, OpenFile *file);
 

@@ -173,7 +173,7 @@ static int run_truncate(Node *file, const Slice *words, size_t count)
     int result = table_erase(directory->table, SLICE_EMPTY, (KeyRange){0});
     if (result >= 0) {
         marks_remove_rows(&directory->marks, &(Scan){0});
-        histories_clear(&directory->histories);
+        histories_forget(directory->histories, directory->table);
     }
     return result;
 }

@@ -118,8 +118,6 @@ static void destroy_table(Node *node)
     TableDirectory *directory = CONTAINER_OF(node, TableDirectory, node);
     marks_free(&directory->marks);
     sweepers_free(&directory->sweepers);
-    long_names_free(&directory->long_names);
-    histories_free(&directory->histories);
     buffer_free(&directory->view_end.row);
     table_release(directory->table);
 }
@@ -141,8 +139,6 @@ TableDirectory *table_directory_new(Node *tables, Slice name, Table *table)
     directory->table = table;
     marks_init(&directory->marks);
     sweepers_init(&directory->sweepers);
-    long_names_init(&directory->long_names);
-    histories_init(&directory->histories, tables->tree);
     pthread_mutex_init(&directory->lock, NULL);
     pthread_mutex_init(&directory->settings_lock, NULL);
     return directory;

@@ -24,8 +24,8 @@ typedef struct TableDirectory {
     Node node;
     Table *table;
     Marks marks;
-    LongNames long_names;
-    Histories histories;
+    LongNames *long_names; /* these two are shared by all tables, which bounds their memory */
+    Histories *histories;
     Sweepers sweepers;
 
     pthread_mutex_t lock; /* for what follows; taken before a draft's own */

@@ -6,6 +6,8 @@ typedef struct Tables {
     Node node;
     pthread_mutex_t lock;
     GHashTable *visited; /* names to TableDirectories, which it retains */
+    LongNames long_names;
+    Histories histories;
 } Tables;
 
 static Tables *tables_of(Node *node)
@@ -22,6 +24,7 @@ void tables_forget(TableDirectory *directory)
 {
     Tables *tables = tables_of(directory->node.parent);
     node_mark_gone(&directory->node);
+    histories_forget(&tables->histories, directory->table);
     pthread_mutex_lock(&tables->lock);
     if (g_hash_table_lookup(tables->visited, directory->node.name.data) == directory)
         g_hash_table_remove(tables->visited, directory->node.name.data);
@@ -37,6 +40,8 @@ static int lookup_table(Node *node, Slice name, Node **child)
 
     Tables *tables = tables_of(node);
     TableDirectory *fresh = table_directory_new(node, name, table);
+    fresh->long_names = &tables->long_names;
+    fresh->histories = &tables->histories;
     pthread_mutex_lock(&tables->lock);
     TableDirectory *known = g_hash_table_lookup(tables->visited, fresh->node.name.data);
     if (!known || known->table != table) {
@@ -90,13 +95,18 @@ static int start_tables(Node *root, Slice name, Node **directory)
     Tables *tables = NODE_NEW(Tables, root, name, &tables_ops);
     pthread_mutex_init(&tables->lock, NULL);
     tables->visited = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, release_directory);
+    long_names_init(&tables->long_names);
+    histories_init(&tables->histories, root->tree);
     *directory = &tables->node;
     return 0;
 }
 
 static int stop_tables(Node *directory)
 {
-    g_hash_table_destroy(tables_of(directory)->visited);
+    Tables *tables = tables_of(directory);
+    g_hash_table_destroy(tables->visited);
+    long_names_free(&tables->long_names);
+    histories_free(&tables->histories);
     return 0;
 }
 

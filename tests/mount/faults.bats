@@ -2,6 +2,7 @@
 # Crashes, a full disk, limits and load. CELLFS_TEST_EFFORT makes the random ones longer: 40 gives
 # 200 crashes, and CELLFS_LOAD_SECONDS=1800 half an hour of load.
 
+# shellcheck disable=SC2034 # bats reads it
 BATS_TEST_TIMEOUT=$((60 + 10 * ${CELLFS_TEST_EFFORT:-1} + ${CELLFS_LOAD_SECONDS:-0}))
 load helpers
 
@@ -37,7 +38,7 @@ teardown() {
 
     # Whatever room the log still has, each echo either fails or is kept.
     local value=kept next=0 padding
-    padding=$(head -c 20000 input | tr -dc a-z)
+    padding=$(head -c 20000 input | tr -dc '[:lower:]')
     while echo "$((++next))$padding" 2>/dev/null >"$T/rows/keep/f/q"; do
         value=$next$padding
     done
@@ -75,6 +76,7 @@ teardown() {
 
 @test "a record without end is refused at the limit" {
     new_table
+    # shellcheck disable=SC2016
     run ! bash -c '{ printf "id,v\nk,\""; yes "still inside the quotes"; } | cat >"$0"' "$T/put.csv"
     logged 'line 2: the record is longer than the limit'
     [[ ${CELLFS_SANITIZED-} ]] || (($(peak_memory) < 400))

@@ -40,7 +40,7 @@ start_mount() {
 }
 
 is_mounted() {
-    grep -qF " ${1:-$MNT} fuse.cellfs " /proc/self/mounts
+    grep -qF " $MNT fuse.cellfs " /proc/self/mounts
 }
 
 # Unmounts, by force if need be, and fails if the daemon had died or the mount was still in use.

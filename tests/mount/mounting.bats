@@ -102,7 +102,7 @@ has_ended() {
     put_rows 10
     run -0 cellfs status "$MNT"
     contains "$output" 'Records: 10 stored, 0 refused'
-    [[ $output =~ $'\n't\ +1\ .*plain\ +f ]]
+    grep -E '^t +1 .* plain +f$' <<<"$output"
 }
 
 @test "load takes plain and zstd input, and prints the cause of a refusal" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Ordinary tools: each works, or fails loudly.
+# shellcheck disable=SC2016 # other shells expand the scripts in single quotes
 
 load helpers
 
@@ -54,7 +55,6 @@ setup() {
 reads_alike() {
     cat "$1" >saved
     local tool
-    # shellcheck disable=SC2016
     for tool in 'dd bs=4096 status=none if="$0"' 'dd bs=1 count=3000 status=none if="$0"' \
         'dd bs=1M count=3 status=none if="$0"' 'busybox cat "$0"' 'busybox cat "$0" >out; cat out' \
         'cp "$0" out; cat out' 'sort -r "$0"' 'tail -n 3 "$0"' 'wc -c <"$0"' 'tac "$0"' \
@@ -73,7 +73,7 @@ reads_alike() {
 }
 
 @test "a large scan reads like a saved copy, or fails loudly" {
-    put_rows 150000
+    put_rows 220000
     reads_alike "$T/scan.tsv"
     (($(stat -c %s "$T/scan.tsv") > $(stat -c %s saved)))
     run ! tail -c 5 "$T/scan.tsv"
@@ -82,7 +82,6 @@ reads_alike() {
 }
 
 @test "dash and busybox write cells and bulk files" {
-    # shellcheck disable=SC2016
     local shell script='echo one >"$0/rows/r/f/q"; printf "k\tf:q\t%s\n" "$1" >>"$0/put.tsv"
         read -r x <"$0/rows/k/f/q"; echo $x; echo bad >"$0/put.tsv" 2>/dev/null || echo refused'
     for shell in dash 'busybox sh'; do
@@ -113,7 +112,6 @@ END
     echo 0 >"$C"
     local workers=()
     for _ in 1 2 3 4; do
-        # shellcheck disable=SC2016
         bash -c 'for i in {1..10}; do flock "$0" bash -c '\''echo $(($(<"$0") + 1)) >"$0"'\'' "$0"; done' "$C" &
         workers+=($!)
     done
@@ -144,7 +142,6 @@ END
     run -124 timeout -s INT 0.2 cat "$T/$slow/scan.tsv"
     run -124 timeout -s INT 0.2 ls "$T/$slow/rows"
     run -124 timeout -s INT 0.2 tee "$T/ctl" <<<"delete $slow"
-    # shellcheck disable=SC2016
     bash -c 'sleep 0.05 & (sleep 0.2; printf "z\tf:q\tlate\n" >"$0/put.tsv") &
         read -r _ _ value _ <"$0/prefix=z/follow=yes/scan.tsv" && [[ $value == late ]]' "$T"
 }

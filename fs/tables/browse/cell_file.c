@@ -69,7 +69,7 @@ static int open_reader(Node *file, Handle **handle)
     if (result == 0 && !being_made)
         return node_absent();
     if (result >= 0)
-        *handle = text_handle_new(&contents);
+        *handle = text_handle_new(file, &contents);
     return MIN(result, 0);
 }
 
@@ -128,7 +128,7 @@ static int remove_cell(Node *file)
         result = delete_cell(directory->table, &place);
     else if (result >= 0 && !was_open)
         result = node_absent();
-    histories_keep_removed(&directory->histories, history, caller_current()->pid);
+    histories_keep_removed(directory->histories, history, caller_current()->pid);
     if (result >= 0)
         key_node_linger(file);
     return result;

@@ -234,7 +234,7 @@ static void close_draft(Handle *handle)
     g_queue_unlink(&directory->drafts, &draft->link);
     pthread_mutex_unlock(&directory->lock);
     unmark(draft);
-    histories_keep_renamed(&directory->histories, draft->history);
+    histories_keep_renamed(directory->histories, draft->history);
     tree_charge(tree_of(draft), &draft->charged, 0);
     buffer_free(&draft->contents);
     buffer_free(&draft->keys);
@@ -255,7 +255,7 @@ static int begin_new_cell(Draft *draft, int flags)
 {
     TableDirectory *directory = draft->directory;
     draft->exclusive = flags & O_EXCL;
-    draft->history = histories_take(&directory->histories, &draft->place,
+    draft->history = histories_take(directory->histories, directory->table, &draft->place,
                                     draft->exclusive ? caller_current()->pid : 0);
     KeyPath path = key_path_of_cell(&draft->place);
     marks_add(&directory->marks, &path);
@@ -346,7 +346,7 @@ static int move_stored(TableDirectory *directory, const Cell *place, const Cell 
     int result = history_read(tree, directory->table, place, &history);
     if (result < 0)
         return result == -E2BIG ? -EXDEV : result;
-    History *returning = histories_take(&directory->histories, target, 0);
+    History *returning = histories_take(directory->histories, directory->table, target, 0);
     if (returning)
         result =
             table_write_if(directory->table,
@@ -358,7 +358,7 @@ static int move_stored(TableDirectory *directory, const Cell *place, const Cell 
     if (result < 0)
         history_free(tree, history);
     else
-        histories_keep_renamed(&directory->histories, history);
+        histories_keep_renamed(directory->histories, history);
     return result;
 }
 

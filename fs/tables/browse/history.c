@@ -25,6 +25,7 @@ void history_free(Tree *tree, History *history)
         return;
     tree_charge(tree, &history->charged, 0);
     batch_free(&history->versions);
+    table_release(history->table);
     free(history);
 }
 
@@ -38,6 +39,7 @@ int history_read(Tree *tree, Table *table, const Cell *place, History **history)
                  .versions = VERSIONS_ALL};
     History *self = NEW(History);
     self->link.data = self;
+    self->table = table_retain(table);
     Scanner *scanner = NULL;
     int result = table_scan(table, &scan, &scanner);
     for (Cell cell; result >= 0 && (result = scanner_next(scanner, &cell)) > 0;)
@@ -74,16 +76,23 @@ static void expire(Histories *histories, int64_t time)
     }
 }
 
-void histories_clear(Histories *histories)
-{
-    pthread_mutex_lock(&histories->lock);
-    expire(histories, INT64_MAX);
-    pthread_mutex_unlock(&histories->lock);
-}
-
 void histories_free(Histories *histories)
 {
-    histories_clear(histories);
+    expire(histories, INT64_MAX);
+}
+
+void histories_forget(Histories *histories, const Table *table)
+{
+    pthread_mutex_lock(&histories->lock);
+    for (GList *link = histories->renamed.head, *next; link; link = next) {
+        next = link->next;
+        if (((History *)link->data)->table == table)
+            history_free(histories->tree, unlink_renamed(histories, link));
+    }
+    if (histories->removed && histories->removed->table == table)
+        histories->removed->expiry = 0;
+    expire(histories, now(histories));
+    pthread_mutex_unlock(&histories->lock);
 }
 
 void histories_keep_renamed(Histories *histories, History *history)
@@ -110,25 +119,26 @@ void histories_keep_removed(Histories *histories, History *history, pid_t remove
     history_free(histories->tree, previous);
 }
 
-static bool is_history_of(const History *history, const Cell *place)
+static bool is_history_of(const History *history, const Table *table, const Cell *place)
 {
     Mutation newest;
-    return batch_next(&history->versions, &(size_t){0}, &newest) &&
+    return history->table == table && batch_next(&history->versions, &(size_t){0}, &newest) &&
            cell_same_place(&newest.cell, place);
 }
 
-History *histories_take(Histories *histories, const Cell *place, pid_t exclusive_creator)
+History *histories_take(Histories *histories, const Table *table, const Cell *place,
+                        pid_t exclusive_creator)
 {
     History *found = NULL;
     pthread_mutex_lock(&histories->lock);
     expire(histories, now(histories));
     if (histories->removed && exclusive_creator && exclusive_creator == histories->remover &&
-        is_history_of(histories->removed, place)) {
+        is_history_of(histories->removed, table, place)) {
         found = histories->removed;
         histories->removed = NULL;
     }
     for (GList *link = histories->renamed.tail; link && !found; link = link->prev) {
-        if (is_history_of(link->data, place))
+        if (is_history_of(link->data, table, place))
             found = unlink_renamed(histories, link);
     }
     pthread_mutex_unlock(&histories->lock);

@@ -14,6 +14,7 @@
 
 typedef struct History {
     GList link;
+    Table *table;   /* retained */
     Batch versions; /* puts, newest first */
     int64_t expiry;
     size_t charged;
@@ -29,8 +30,10 @@ typedef struct Histories {
 } Histories;
 
 void histories_init(Histories *histories, Tree *tree);
-void histories_clear(Histories *histories);
 void histories_free(Histories *histories);
+
+/* The table was emptied or dropped. */
+void histories_forget(Histories *histories, const Table *table);
 
 /* Sets `*history` to the cell's versions, or to NULL if it has none. -E2BIG if they are too many
  * bytes to hold. */
@@ -43,4 +46,5 @@ void histories_keep_removed(Histories *histories, History *history, pid_t remove
 
 /* The history that returns to a cell that is being made, or NULL. `exclusive_creator` is the
  * process, if it used O_EXCL, or else 0. */
-History *histories_take(Histories *histories, const Cell *place, pid_t exclusive_creator);
+History *histories_take(Histories *histories, const Table *table, const Cell *place,
+                        pid_t exclusive_creator);

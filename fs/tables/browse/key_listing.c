@@ -75,7 +75,7 @@ static int next_key(Listing *listing, ListedName *listed)
     const KeyPath *path = &self->selection.path;
     self->name.len = 0;
     if (name_encode(key, &self->name) == NAME_SHORTENED)
-        long_names_add(&self->selection.directory->long_names, buffer_slice(&self->name), key);
+        long_names_add(self->selection.directory->long_names, buffer_slice(&self->name), key);
     *listed = (ListedName){buffer_slice(&self->name), path->depth == AT_TOP || path->in_versions};
     return 1;
 }

@@ -77,7 +77,7 @@ static int search_long_name(TableDirectory *directory, const KeyPath *path, Slic
         name_encode(found, &candidate);
         if (slice_equal(buffer_slice(&candidate), name)) {
             buffer_assign(key, found);
-            long_names_add(&directory->long_names, name, found);
+            long_names_add(directory->long_names, name, found);
             break;
         }
     }
@@ -101,7 +101,7 @@ int key_of_name(Node *node, const KeyPath *path, Slice name, Buffer *key)
     int result = name_decode(name, key);
     if (result == NAME_SHORTENED) {
         TableDirectory *directory = table_directory_of(node);
-        return long_names_find(&directory->long_names, name, key)
+        return long_names_find(directory->long_names, name, key)
                    ? 0
                    : search_long_name(directory, path, name, key);
     }

@@ -6,6 +6,8 @@
 
 #define NO_FIELD SIZE_MAX
 
+enum { SAMPLED_CELLS = 200 };
+
 typedef struct CsvTarget {
     size_t field;
     Slice family; /* empty if the header leaves the field unnamed */
@@ -158,19 +160,33 @@ static size_t measure_record(Sink *sink, Slice input)
     return csv_input_measure(&csv_put_of(sink)->input, input);
 }
 
-/* A header with no rows is fine if it is "row", or names a declared family or the key. */
-static bool names_known_column(const CsvPut *self)
+static bool header_has(const CsvPut *self, Slice name)
 {
-    const TableView *view = &self->put.view;
     for (size_t i = 0; i < self->input.header.count; i++) {
-        Slice name = self->input.header.items[i];
-        Slice qualifier = name;
-        Slice family;
-        if (slice_equal(name, view->key.count ? view->key.items[0] : SLICE("row")) ||
-            (slice_cut(&qualifier, ':', &family) && schema_find_family(&view->schema, family)))
+        if (slice_equal(self->input.header.items[i], name))
             return true;
     }
     return false;
+}
+
+/* Whether the header names the key, a declared family, or a qualifier of the table's first rows. */
+static bool names_known_column(const CsvPut *self)
+{
+    const TableView *view = &self->put.view;
+    bool known = header_has(self, view->key.count ? view->key.items[0] : SLICE("row"));
+    for (size_t i = 0; i < self->input.header.count && !known; i++) {
+        Slice name = self->input.header.items[i];
+        Slice family;
+        known = slice_cut(&name, ':', &family) && schema_find_family(&view->schema, family);
+    }
+    Scanner *scanner = NULL;
+    if (!known && table_scan(self->put.table, &(Scan){.limit = SAMPLED_CELLS}, &scanner) >= 0) {
+        Cell cell;
+        for (int i = 0; i < SAMPLED_CELLS && !known && scanner_next(scanner, &cell) > 0; i++)
+            known = header_has(self, cell.qualifier);
+    }
+    scanner_close(scanner);
+    return known;
 }
 
 static int finish(Sink *sink)

@@ -47,6 +47,8 @@ static int parse_line(Sink *sink, Slice input, size_t *used)
     tsv_read(&self->reader, input, used);
     const Slice *fields = self->reader.fields.items;
     size_t count = self->reader.fields.count;
+    while (count > FIELD_COUNT && !fields[count - 1].len) /* a spreadsheet's empty columns */
+        count--;
     if (count < FIELD_TIME || count > FIELD_COUNT || !fields[FIELD_ROW].len) {
         if (!text_trim(slice_head(input, *used)).len)
             return RECORD_SKIPPED;

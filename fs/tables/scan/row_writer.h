@@ -30,6 +30,7 @@ typedef struct RowFormat {
 
 struct RowWriter {
     bool surveys;
+    size_t columns_found; /* by the survey, so far */
 };
 
 extern const RowFormat tsv_row_format;

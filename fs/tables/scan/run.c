@@ -68,13 +68,17 @@ static int advance_piece(Piece *piece, size_t enough)
     int result = piece->scanner ? 0 : open_piece(piece);
     Scanner *scanner = piece->scanner;
     RowWriter *writer = piece->writer;
-    for (Cell cell;
-         result >= 0 && output.len < enough && (result = scanner_next(scanner, &cell)) > 0;) {
+    size_t surveyed = 0; /* counted in place of output */
+    for (Cell cell; result >= 0 && output.len + surveyed < enough &&
+                    (result = scanner_next(scanner, &cell)) > 0;) {
         rows += cell.starts_row;
-        if (kind == RUN_WRITE)
+        if (kind == RUN_WRITE) {
             format->write(writer, &cell, &output);
-        else if (kind == RUN_SURVEY)
-            result = format->survey(writer, &cell);
+        } else if (kind == RUN_SURVEY) {
+            int status = format->survey(writer, &cell);
+            result = status < 0 ? status : 1;
+            surveyed += cell.value.len + 1;
+        }
     }
     if (result == 0 && kind == RUN_WRITE && format->end)
         format->end(writer, &output);

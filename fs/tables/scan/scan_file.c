@@ -46,22 +46,13 @@ static void close_scan(Source *source)
     free(self);
 }
 
-/* For the kinds of run that have no output. */
-static int run_through(ScanSource *self, RunKind kind, uint64_t *rows)
-{
-    Run *run = run_start(&self->plan, kind);
-    Buffer nothing = {0};
-    int result = 1;
-    while (result > 0)
-        result = run_continue(run, &nothing, rows);
-    run_stop(run);
-    return result;
-}
-
 static int fill_count(Source *source, Buffer *out)
 {
     ScanSource *self = scan_source_of(source);
-    int result = run_through(self, RUN_COUNT, &self->rows);
+    self->run = run_start(&self->plan, RUN_COUNT);
+    int result = 1;
+    while (result > 0)
+        result = run_continue(self->run, out, &self->rows);
     if (result < 0)
         return result;
     integer_append(out, (int64_t)self->rows);
@@ -69,10 +60,27 @@ static int fill_count(Source *source, Buffer *out)
     return SOURCE_END;
 }
 
+/* Finds the columns. If that is a long job, asks how many there can be, so as to stop at that. */
+static int survey(const RunPlan *plan)
+{
+    Run *run = run_start(plan, RUN_SURVEY);
+    Buffer nothing = {0};
+    uint64_t rows = 0;
+    size_t most = SIZE_MAX;
+    int result = run_continue(run, &nothing, &rows);
+    if (result > 0 && plan->snapshot &&
+        snapshot_bound_columns(plan->snapshot, &plan->view->scan, &most) <= 0)
+        most = SIZE_MAX;
+    while (result > 0 && plan->writer->columns_found < most)
+        result = run_continue(run, &nothing, &rows);
+    run_stop(run);
+    return result;
+}
+
 static int begin_run(ScanSource *self, Buffer *out)
 {
     const RunPlan *plan = &self->plan;
-    int result = plan->writer->surveys ? run_through(self, RUN_SURVEY, &(uint64_t){0}) : 0;
+    int result = plan->writer->surveys ? survey(plan) : 0;
     if (result < 0)
         return result;
     if (plan->format->begin)

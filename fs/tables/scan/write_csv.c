@@ -31,8 +31,6 @@ typedef struct CsvWriter {
     Buffer *held; /* by position: a record's fields, if they come in another order */
 
     bool surveyed;
-    uint64_t records;
-    uint64_t bytes;
 } CsvWriter;
 
 static CsvWriter *csv_writer_of(RowWriter *writer)
@@ -81,18 +79,15 @@ static int add_column(CsvWriter *self, const Cell *cell)
                         arena_copy(&self->names, cell->qualifier), self->columns.count};
     vector_insert(&self->columns, index, column);
     self->header_due = true;
+    self->writer.columns_found++;
     return 0;
 }
 
 static int survey(RowWriter *writer, const Cell *cell)
 {
     CsvWriter *self = csv_writer_of(writer);
-    if (cell->starts_row) {
+    if (cell->starts_row)
         self->next = 0;
-        self->records++;
-        self->bytes += cell->row.len + 1;
-    }
-    self->bytes += cell->value.len + 1;
     if (!is_column(self, self->next, cell))
         return add_column(self, cell);
     self->next++;
@@ -103,8 +98,6 @@ static int absorb(RowWriter *writer, const RowWriter *other_writer)
 {
     CsvWriter *self = csv_writer_of(writer);
     const CsvWriter *other = CONTAINER_OF(other_writer, const CsvWriter, writer);
-    self->records += other->records;
-    self->bytes += other->bytes;
     self->next = 0;
     int result = 0;
     for (size_t i = 0; i < other->columns.count && result >= 0; i++) {
@@ -236,10 +229,9 @@ static uint64_t bound(const RowWriter *writer, ScanBound cells)
 {
     const CsvWriter *self = CONTAINER_OF(writer, const CsvWriter, writer);
     uint64_t width = writer->surveys && !self->surveyed ? GUESSED_SPARSITY : self->columns.count;
-    uint64_t records = self->surveyed ? self->records : cells.cells;
-    uint64_t bytes = self->surveyed ? self->bytes : cells.bytes + 2 * cells.cells;
     uint64_t header = 2 * self->names.bytes + width * 2 * SCHEMA_NAME_MAX + KEY_MAX;
-    return header + 2 * bytes + records * (width + VERSION_NAME_MAX);
+    size_t time = self->view->scan.versions > 1 ? VERSION_NAME_MAX : 0;
+    return header + 2 * cells.bytes + cells.cells * (width + time + sizeof "\"\"\"\"\n");
 }
 
 static void destroy(RowWriter *writer)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # ctl, regions and key layouts.
+# shellcheck disable=SC2010,SC2011,SC2012 # what ls prints is under test
 
 load ../helpers
 
@@ -141,7 +142,7 @@ starts() {
     done
     run ! cat "$T/prefix=r/scan.tsv"
     logged reverse
-    same "$(cut -f1 "$MNT/tables/salt:4/start=r0000048/scan.tsv")" r0000048 r0000049 r0000050
+    same "$(cut -f1 "$MNT/tables/salt/start=r0000048/scan.tsv")" r0000048 r0000049 r0000050
     refused 'not a key layout' send 'salt\n' "$T/key_layout"
 }
 

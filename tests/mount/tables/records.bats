@@ -53,6 +53,8 @@ like_clean() {
     refused 'CR alone' send 'id,a\rk,1\r' "$T/put.csv"
     echo u9,Zoe >"$T/put.csv"
     logged 'was taken for the header'
+    echo id,a >"$T/put.csv"
+    logged '"u9"'
     mkdir "$T/families/g"
     refused 'use the view family=F' send 'id,a\nk,1\n' "$T/put.csv"
     same "$(cut -f1 "$T/scan.tsv")" k

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Names, directories and listings.
+# shellcheck disable=SC2011,SC2012 # what ls prints is under test
 
 load ../helpers
 
@@ -9,7 +10,7 @@ setup() {
 }
 
 @test "the root and a table list their built-in names" {
-    same "$(ls "$MNT" | grep -v series)" README errors stats tables
+    same "$(ls "$MNT")" README errors series stats tables
     contains "$(cat "$MNT/README")" 'mkdir -p tables/'
     same "$(ls -f "$T" | xargs)" \
         '. .. rows versions families put.tsv put.csv put.jsonl scan.tsv scan.csv scan.jsonl count ops regions files key_layout split_size ctl'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Scans and their options.
+# shellcheck disable=SC2010,SC2011,SC2012 # what ls prints is under test
 
 load ../helpers
 

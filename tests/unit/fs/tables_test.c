@@ -99,11 +99,9 @@ static void put_uneven_rows(uint64_t seed)
 static void a_scan_in_pieces_equals_one_that_is_not_cut(void **state)
 {
     (void)state;
-    static const char *const files[] = {
-        "scan.tsv", "versions=all/scan.jsonl",
-        "start=1/stop=zzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzz5/"
-        "scan.csv",
-        "after=2/count"};
+    static const char *const files[] = {"scan.tsv", "versions=all/scan.jsonl",
+                                        "start=1/stop=user:profile:5/scan.csv", "scan.csv",
+                                        "after=2/count"};
     put_uneven_rows(1);
     write_text("tables/t/ctl", "flush");
     put_uneven_rows(2);
