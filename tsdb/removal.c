@@ -85,8 +85,7 @@ static int chunk_straddles(const Target *target, const Trim *trim, const Chunk *
 static int check_edge(Database *database, const Target *target, const Trim *trim, const Tier *tier,
                       int64_t edge)
 {
-    ShelfReader reader = {NULL, &target->measurement->extents, target->measurement->id,
-                          shelf_of_spans(tier->slot), .reads_most = false};
+    ShelfReader reader = shelf_reader_of(NULL, target->measurement, shelf_of_spans(tier->slot));
     int result = table_snapshot(database->table, &reader.snapshot);
     for (size_t i = 0; result == 0 && i < target->series.count; i++) {
         Chunk chunk;

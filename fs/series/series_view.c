@@ -96,6 +96,12 @@ static int apply_match(View *view, Slice value)
     return view_compile(view, view_decode(view, value), &series_view_of(view)->match);
 }
 
+static int refuse_unknown(Slice name)
+{
+    int result = view_refuse_option(&grammar, name);
+    return error_wrap(result, "no measurement has this tag");
+}
+
 /* TAG=A,B, TAG!=A,B and TAG~=REGEX, each also with "tag." before it. */
 static int apply_filter(View *view, Slice name, Slice value)
 {
@@ -109,7 +115,7 @@ static int apply_filter(View *view, Slice name, Slice value)
     if (prefixed && filter.test == TAG_IS)
         vector_push(&self->added_tags, (Tag){filter.key, view_decode(view, value)});
     else if (!database_has_tag(self->database, filter.key))
-        return error_wrap(view_refuse_option(&grammar, filter.key), "no measurement has this tag");
+        return refuse_unknown(filter.key);
     else if (!self->bare_filter.len)
         self->bare_filter = filter.key;
 

@@ -56,7 +56,8 @@ static bool is_satisfied(const Seeker *seeker)
 static int take_frames(Visitor *visitor, const Frame *points, const Frame *spans, int64_t width)
 {
     Seeker *seeker = CONTAINER_OF(visitor, Seeker, visitor);
-    for (const Track *track = points->tracks; track < points->tracks + points->count; track++) {
+    for (size_t i = 0; i < points->count; i++) {
+        const Track *track = &points->tracks[i];
         size_t position = seeker->wants_last ? track->count - 1 : 0;
         offer(seeker, track->field, track->times[position], width, track->values[position]);
     }

@@ -83,8 +83,8 @@ static int take_stored(Opening *opening)
     feed->recent_range = feed->recent.len ? unflushed : NO_TIME;
     for (size_t i = 0; i < measurement->extents.count; i++)
         vector_push(&feed->extents, measurement->extents.items[i]);
-    feed->reads_most =
-        opening->series.count > 16 && opening->series.count > measurement->series.count / 64;
+    feed->reads_most = opening->series.count > FEW_SERIES &&
+                       opening->series.count > measurement->series.count / 64;
     return table_snapshot(pass->database->table, &feed->snapshot);
 }
 

@@ -59,7 +59,7 @@ static void encode_span(Buffer *out, const Track *points, Distribution *distribu
     }
 }
 
-size_t spans_of_track(const Track *points, int64_t width, Arena *arena, Track *spans)
+size_t spans_of_track(const Track *points, int64_t width, Times cuts, Arena *arena, Track *spans)
 {
     int64_t *times = ARENA_ARRAY(arena, int64_t, points->count);
     Value *values = ARENA_ARRAY(arena, Value, points->count);
@@ -68,7 +68,10 @@ size_t spans_of_track(const Track *points, int64_t width, Arena *arena, Track *s
     Buffer span = {0};
     size_t bytes = 0;
     for (Track rest = *points; rest.count;) {
-        size_t count = times_before(rest.times, rest.count, time_ceil(rest.times[0] + 1, width));
+        size_t cut = times_before(cuts.items, cuts.count, rest.times[0] + 1);
+        int64_t end =
+            MIN(time_ceil(rest.times[0] + 1, width), cut < cuts.count ? cuts.items[cut] : NO_END);
+        size_t count = times_before(rest.times, rest.count, end);
         Track bucket = track_part(&rest, 0, count);
         span.len = 0;
         encode32(&span, 0);

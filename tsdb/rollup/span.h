@@ -11,9 +11,9 @@
 #include "tsdb/rollup/distribution.h"
 #include "tsdb/rollup/summary.h"
 
-/* The spans of a track, which has only finite values, for buckets of `width`. Returns their size.
- */
-size_t spans_of_track(const Track *points, int64_t width, Arena *arena, Track *spans);
+/* The spans of a track, which has only finite values, for buckets of `width`. None reaches across
+ * any of the `cuts`. Returns their size. */
+size_t spans_of_track(const Track *points, int64_t width, Times cuts, Arena *arena, Track *spans);
 
 /* Reads one of a track of spans, whose field has `type`. `distribution` may be NULL. */
 int span_read(const Track *spans, size_t position, ValueType type, Summary *summary,

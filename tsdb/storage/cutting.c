@@ -95,8 +95,7 @@ static int64_t next_point(const Frame *frame, int64_t time)
 
 int editor_insert(Editor *editor, Place place, const Frame *frame)
 {
-    ShelfReader reader = {editor->snapshot, &place.measurement->extents, place.measurement->id,
-                          place.shelf, .reads_most = false};
+    ShelfReader reader = shelf_reader_of(editor->snapshot, place.measurement, place.shelf);
     TimeRange rest = frame_range(frame);
     int result = 0;
     while (result == 0 && !range_is_empty(rest)) {

@@ -12,10 +12,8 @@ int editor_open(Editor *editor, Database *database)
 int editor_open_reader(Editor *editor, Measurement *measurement, Shelf shelf, size_t series_to_read,
                        ShelfReader *reader)
 {
-    *reader = (ShelfReader){.extents = &measurement->extents,
-                            .measurement = measurement->id,
-                            .shelf = shelf,
-                            .reads_most = series_to_read > 16};
+    *reader = shelf_reader_of(NULL, measurement, shelf);
+    reader->reads_most = series_to_read > FEW_SERIES;
     return table_snapshot(editor->database->table, &reader->snapshot);
 }
 

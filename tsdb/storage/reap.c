@@ -42,8 +42,7 @@ static int find_newest(Snapshot *snapshot, const Measurement *measurement, Findi
     for (size_t i = measurement->extents.count; result == 0 && i--;) {
         const Extent *extent = &measurement->extents.items[i];
         TimeRange unknown = {finding->newest + 1, finding->series->newest + 1};
-        ShelfReader reader = {snapshot, &measurement->extents, measurement->id, extent->shelf,
-                              .reads_most = false};
+        ShelfReader reader = shelf_reader_of(snapshot, measurement, extent->shelf);
         shelf_seek(&reader, finding->series->id, range_intersect(unknown, extent->range));
         Chunk chunk;
         while ((result = shelf_next(&reader, &chunk)) > 0)

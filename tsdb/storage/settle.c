@@ -18,6 +18,7 @@ typedef struct Settler {
     FrameBuilder points;
     Arena arena;
     Buffer trial;
+    VECTOR(int64_t) cuts;
 } Settler;
 
 /* ---- Sealing ---- */
@@ -132,7 +133,9 @@ static bool prefers_spans(Settler *settler, const Track *track, int64_t width, T
     Frame finite = frame_finite(&(Frame){&copy, 1}, &settler->arena);
     if (!finite.count)
         return false;
-    size_t span_bytes = spans_of_track(&finite.tracks[0], width, &settler->arena, spans);
+    size_t span_bytes =
+        spans_of_track(&finite.tracks[0], width, (Times){settler->cuts.items, settler->cuts.count},
+                       &settler->arena, spans);
     settler->trial.len = 0;
     for (size_t i = 0; i < track->count && settler->trial.len < span_bytes; i += CHUNK_ROWS_MAX)
         values_encode(&settler->trial, track->type, track->values + i,
@@ -140,10 +143,43 @@ static bool prefers_spans(Settler *settler, const Track *track, int64_t width, T
     return span_bytes / 3 * 2 < settler->trial.len;
 }
 
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* The times of what the tier already keeps in `range`, which a new span must not enclose. There are
+ * some only where part of a bucket was settled before. */
+static int find_cuts(Settler *settler, const Tier *tier, Place place, TimeRange range)
+{
+    settler->cuts.count = 0;
+    int result = 0;
+    for (place.shelf = shelf_of_points(tier->slot);
+         result == 0 && place.shelf <= shelf_of_spans(tier->slot); place.shelf++) {
+        ShelfReader reader =
+            shelf_reader_of(settler->editor.snapshot, place.measurement, place.shelf);
+        Chunk chunk;
+        shelf_seek(&reader, place.series, range);
+        while (result == 0 && (result = shelf_next(&reader, &chunk)) > 0) {
+            Times times;
+            result = chunk_times(&chunk, &settler->arena, &times);
+            for (size_t i = 0; i < times.count; i++)
+                vector_push(&settler->cuts, times.items[i]);
+        }
+        shelf_close(&reader);
+    }
+    vector_sort(&settler->cuts, compare_times);
+    return result;
+}
+
 static int give_to_keeper(Settler *settler, const Keeper *keeper, Place place, const Frame *frame)
 {
     Arena *arena = &settler->arena;
     Frame kept = frame_slice(frame, (TimeRange){keeper->from, NO_END}, arena);
+    int result = find_cuts(settler, keeper->tier, place, frame_range(&kept));
+    if (result < 0)
+        return result;
     Frame points = {ARENA_ARRAY(arena, Track, kept.count), 0};
     Frame spans = {ARENA_ARRAY(arena, Track, kept.count), 0};
     for (size_t i = 0; i < kept.count; i++) {
@@ -154,7 +190,7 @@ static int give_to_keeper(Settler *settler, const Keeper *keeper, Place place, c
             points.tracks[points.count++] = kept.tracks[i];
     }
     place.shelf = shelf_of_points(keeper->tier->slot);
-    int result = editor_insert(&settler->editor, place, &points);
+    result = editor_insert(&settler->editor, place, &points);
     place.shelf = shelf_of_spans(keeper->tier->slot);
     if (result == 0)
         result = editor_insert(&settler->editor, place, &spans);
@@ -235,6 +271,7 @@ int storage_settle(Database *database, const Settlement *settlement)
         result = move_points(&settler, &trim);
     vector_free(&settler.all);
     vector_free(&settler.buckets);
+    vector_free(&settler.cuts);
     frame_builder_free(&settler.points);
     arena_free(&settler.arena);
     buffer_free(&settler.trial);

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "engine/table.h"
+#include "tsdb/catalog/catalog.h"
 #include "tsdb/codec/chunk.h"
 #include "tsdb/storage/keys.h"
 
@@ -22,6 +23,8 @@ enum {
     SERIES_KEY_SIZE = MEASUREMENT_KEY_SIZE + 4,
     CHUNK_KEY_SIZE = SERIES_KEY_SIZE + 8,
 };
+
+enum { FEW_SERIES = 16 }; /* so many are better sought one by one */
 
 typedef struct ChunkKey {
     char bytes[CHUNK_KEY_SIZE];
@@ -55,6 +58,14 @@ typedef struct ShelfReader {
     Cell cell;
     unsigned steps_to_skip;
 } ShelfReader;
+
+/* For a few series. */
+static inline ShelfReader shelf_reader_of(Snapshot *snapshot, const Measurement *measurement,
+                                          Shelf shelf)
+{
+    return (ShelfReader){snapshot, &measurement->extents, measurement->id, shelf,
+                         .reads_most = false};
+}
 
 /* Starts on the chunks of `series` that overlap `range`. */
 static inline void shelf_seek(ShelfReader *reader, uint32_t series, TimeRange range)

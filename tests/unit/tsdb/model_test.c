@@ -19,6 +19,7 @@ typedef struct Trial {
     uint64_t seed;
     bool may_be_sealed;
     bool lost_raw; /* tiers may differ from raw */
+    size_t heartbeats;
     size_t rows_checked;
     /* What a selector points to. */
     Slice hosts[MODEL_SERIES];
@@ -178,11 +179,11 @@ static void shorten_retention(Trial *trial)
     trial->may_be_sealed = trial->lost_raw = true;
 }
 
-/* Keeps every series and field in being, as the model assumes. */
+/* Keeps every series and field in being, as the model assumes: each beat is past every seal. */
 static void write_heartbeat(Trial *trial)
 {
     for (size_t i = 0; i < MODEL_SERIES; i++)
-        write_point(trial, i, ALL_FIELDS, trial->model.now + HOURS(1 + below(trial, 4000)));
+        write_point(trial, i, ALL_FIELDS, RIG_START + DAYS(400) + HOURS(trial->heartbeats++));
     rig_commit(&trial->rig);
 }
 

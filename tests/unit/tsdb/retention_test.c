@@ -80,6 +80,24 @@ static void old_points_reach_the_tiers_and_are_sealed_an_hour_later(void **state
     assert_string_equal(read_totals(rig, "1h"), "6 6\n");
 }
 
+static void a_bucket_that_is_freed_in_parts_keeps_its_order(void **state)
+{
+    Rig *rig = *state;
+    int64_t then = RIG_START - DAYS(2);
+    for (int second = 0; second < 3600; second++)
+        assert_ok(rig_add(rig, "a", then + SECONDS(second),
+                          1e6 + second + (double)(second * second % 997) / 1000));
+    rig_commit(rig);
+    Selector middle = {MEASUREMENT, .range = {then + MINUTES(20), then + MINUTES(40)}};
+    assert_ok(database_remove(rig->database, SLICE("raw"), &middle));
+    rig_set_retention(rig, "raw", DAYS(1));
+    assert_ok(database_expire(rig->database));
+    QuerySpec spec = rig_spec("1h", "count,increase");
+    assert_string_equal(rig_read(rig, &spec), "-172800 a 3600 3599.774\n");
+    middle.range.to = then + MINUTES(50);
+    assert_refused(database_delete(rig->database, &middle), EINVAL, "cuts a 1h bucket");
+}
+
 static void a_clock_that_leaps_expires_nothing(void **state)
 {
     Rig *rig = *state;
@@ -204,6 +222,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         rig_test(a_slip_can_be_undone_within_the_hour),
         rig_test(old_points_reach_the_tiers_and_are_sealed_an_hour_later),
+        rig_test(a_bucket_that_is_freed_in_parts_keeps_its_order),
         rig_test(a_clock_that_leaps_expires_nothing),
         rig_test(a_new_tier_covers_what_raw_has_lost),
         rig_test(series_that_expire_make_room_for_others),
