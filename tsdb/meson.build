@@ -64,8 +64,9 @@ tsdb = declare_dependency(
   link_with: static_library(
     'tsdb',
     tsdb_sources,
-    # The codecs and aggregates are plain loops over columns, written to be vectorized.
-    c_args: cc.get_supported_arguments('-fvect-cost-model=dynamic'),
+    # The codecs and aggregates are plain loops over columns, written to be vectorized;
+    # and their results must not depend on whether the processor fuses multiplication and addition.
+    c_args: cc.get_supported_arguments('-fvect-cost-model=dynamic', '-ffp-contract=off'),
     dependencies: engine,
   ),
   dependencies: engine,

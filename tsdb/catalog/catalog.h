@@ -61,6 +61,7 @@ typedef struct Series {
     uint32_t id;
     uint32_t measurement;
     uint32_t head_entries[2]; /* see head.h */
+    uint32_t spelling_hash;   /* of its latest spelling */
     uint32_t label_count;
     uint32_t labels[]; /* by the name of their key */
 } Series;

@@ -39,6 +39,11 @@ static inline bool spellings_find(const Spellings *spellings, Spelling spelling,
     return false;
 }
 
+static inline void spellings_prefetch(const Spellings *spellings, uint32_t hash)
+{
+    __builtin_prefetch(&spellings->slots[hash & (spellings->capacity - 1)]);
+}
+
 /* Forgets them all first if there are `most` and the table would have to grow. */
 void spellings_add(Spellings *spellings, Spelling spelling, uint32_t series, size_t most);
 

@@ -1,5 +1,7 @@
 #include "tsdb/codec/bits.h"
 
+#include "tsdb/util/vectorized.h"
+
 /* The most bits that one unaligned word is sure to hold, wherever they start in its first byte. */
 enum { WORD_BITS = 56 };
 
@@ -34,13 +36,15 @@ static inline uint64_t load_word(const char *at, const char *end)
 {
     if (__builtin_expect(end - at >= 8, 1))
         return load64(at);
+    if (end - at >= 4)
+        return load32(at) | (uint64_t)load32(end - 4) << 8 * (end - at - 4);
     uint64_t word = 0;
-    while (end > at)
-        word = word << 8 | (uint8_t) * --end;
+    for (; end > at; end--)
+        word = word << 8 | (uint8_t)end[-1];
     return word;
 }
 
-void bits_pack(Buffer *out, const uint64_t *numbers, size_t count, unsigned width)
+VECTORIZED void bits_pack(Buffer *out, const uint64_t *numbers, size_t count, unsigned width)
 {
     if (width > WORD_BITS) {
         for (size_t i = 0; i < count; i++)
@@ -54,7 +58,7 @@ void bits_pack(Buffer *out, const uint64_t *numbers, size_t count, unsigned widt
     writer_finish(&writer, out);
 }
 
-void bits_unpack_below(Decoder *in, uint64_t *numbers, size_t count, unsigned width)
+VECTORIZED void bits_unpack_below(Decoder *in, uint64_t *numbers, size_t count, unsigned width)
 {
     if (width > WORD_BITS) {
         for (size_t i = 0; i < count; i++)
@@ -64,13 +68,20 @@ void bits_unpack_below(Decoder *in, uint64_t *numbers, size_t count, unsigned wi
     const char *bytes = decode_bytes(in, (count * width + 7) / 8).data;
     if (!width || in->failed)
         return;
-    const char *end = in->end;
     uint64_t mask = (UINT64_C(1) << width) - 1;
-    for (size_t i = 0, bit = 0; i < count; i++, bit += width)
-        numbers[i] = numbers[i] << width | (load_word(bytes + bit / 8, end) >> bit % 8 & mask);
+    size_t len = (size_t)(in->end - bytes);
+    size_t safe_bits =
+        len < 8 ? 0 : (len - 7) * 8; /* a word can be loaded at any bit before this */
+    size_t i = 0;
+    size_t bit = 0;
+    for (; i < count && bit < safe_bits; i++, bit += width)
+        numbers[i] = numbers[i] << width | (load64(bytes + bit / 8) >> bit % 8 & mask);
+    for (uint64_t rest = load_word(bytes + bit / 8, in->end) >> bit % 8; i < count;
+         i++, rest >>= width)
+        numbers[i] = numbers[i] << width | (rest & mask);
 }
 
-void bits_pack_unary(Buffer *out, const uint64_t *numbers, size_t count, unsigned shift)
+VECTORIZED void bits_pack_unary(Buffer *out, const uint64_t *numbers, size_t count, unsigned shift)
 {
     BitWriter writer = writer_start(out, count * UNARY_LIMIT);
     for (size_t i = 0; i < count; i++) {
@@ -80,7 +91,7 @@ void bits_pack_unary(Buffer *out, const uint64_t *numbers, size_t count, unsigne
     writer_finish(&writer, out);
 }
 
-void bits_unpack_unary(Decoder *in, uint64_t *numbers, size_t count)
+VECTORIZED void bits_unpack_unary(Decoder *in, uint64_t *numbers, size_t count)
 {
     const char *bytes = in->at;
     size_t len = decoder_left(in);
@@ -88,7 +99,8 @@ void bits_unpack_unary(Decoder *in, uint64_t *numbers, size_t count)
     uint64_t next_bit = 0;
     for (size_t offset = 0; done < count && offset < len; offset += 8) {
         uint64_t word = load_word(bytes + offset, bytes + len);
-        for (; word && done < count; word &= word - 1) {
+        size_t stop = MIN(count, done + (size_t)__builtin_popcountll(word));
+        for (; done < stop; word &= word - 1) {
             uint64_t one = offset * 8 + (unsigned)__builtin_ctzll(word);
             numbers[done++] = one - next_bit;
             next_bit = one + 1;

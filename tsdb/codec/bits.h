@@ -17,5 +17,5 @@ void bits_unpack_unary(Decoder *in, uint64_t *numbers, size_t count);
 
 static inline unsigned bits_needed(uint64_t number)
 {
-    return number ? 64 - (unsigned)__builtin_clzll(number) : 0;
+    return 64 - (unsigned)__builtin_clzll(number | 1) - !number; /* with no branch to mispredict */
 }

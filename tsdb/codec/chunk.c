@@ -17,6 +17,7 @@
 #include "tsdb/codec/decimal.h"
 #include "tsdb/codec/integers.h"
 #include "tsdb/codec/values.h"
+#include "tsdb/util/vectorized.h"
 
 enum { SPARSE = 1, DIGESTED = 2 };
 
@@ -37,7 +38,7 @@ static void encode_rows(Buffer *out, const Track *track, Times times, Arena *scr
     integers_encode(out, rows, track->count, scratch);
 }
 
-static bool encode_digest(Buffer *out, const Track *track, int scale)
+VECTORIZED static bool encode_digest(Buffer *out, const Track *track, int scale)
 {
     int64_t least = INT64_MAX;
     int64_t most = INT64_MIN;
@@ -202,22 +203,19 @@ Value digest_value(const Digest *digest, int64_t number)
     return (Value){.integer = number};
 }
 
-int chunk_times(const Chunk *chunk, Arena *arena, Times *decoded)
+VECTORIZED int chunk_times(const Chunk *chunk, Arena *arena, Times *decoded)
 {
     uint64_t *times = ARENA_ARRAY(arena, uint64_t, chunk->rows);
     Decoder in = decoder_of(chunk->times);
     integers_decode(&in, times, chunk->rows, arena);
     bool bad = in.failed || times[0] || times[chunk->rows - 1] != range_length(chunk->range) - 1;
-    uint64_t first = (uint64_t)chunk->range.from;
-    uint64_t previous = 0;
-    times[0] = first;
-    for (size_t i = 1; i < chunk->rows; i++) {
-        bad |= times[i] <= previous;
-        previous = times[i];
+    uint64_t disordered = 0;
+    for (size_t i = 1; i < chunk->rows; i++)
+        disordered |= times[i] <= times[i - 1];
+    for (size_t i = 0, rows = chunk->rows, first = (uint64_t)chunk->range.from; i < rows; i++)
         times[i] += first;
-    }
     *decoded = (Times){(const int64_t *)times, chunk->rows};
-    return bad ? damaged() : 0;
+    return bad || disordered ? damaged() : 0;
 }
 
 /* Narrows a track that has every row to those that it lists. */

@@ -15,8 +15,12 @@
 #include "tsdb/codec/integers.h"
 
 #include "tsdb/codec/bits.h"
+#include "tsdb/util/vectorized.h"
 
 enum { ORDER_MASK = 3, ORDER_MAX = 2, RICE = 4, SIGNED = 8, SCALED = 16, OUTLIERS = 32 };
+
+/* Fewer codes than this gain too little from a choice of coder to repay making it. */
+enum { SHORT_COLUMN = 16 };
 
 typedef struct Coding {
     unsigned flags;
@@ -37,7 +41,7 @@ typedef struct Outliers {
 static unsigned choose_order(const uint64_t *numbers, size_t count)
 {
     enum { SAMPLES = 48 };
-    if (count < 6)
+    if (count < SHORT_COLUMN)
         return count > 2;
     size_t pairs = MIN((count - 2) / 2, SAMPLES);
     size_t step = (count - 2) / 2 / pairs;
@@ -76,6 +80,11 @@ static uint64_t typical_member(const uint64_t *numbers, size_t count)
 static uint64_t common_factor(const uint64_t *numbers, size_t count)
 {
     uint64_t factor = 0;
+    bool has_one = false; /* as small steps nearly always do, which saves dividing */
+    for (size_t i = 0; i < MIN(count, SHORT_COLUMN); i++)
+        has_one |= numbers[i] == 1 || numbers[i] == UINT64_MAX;
+    if (has_one)
+        return 1;
     for (size_t i = 0; i < count && factor != 1; i++) {
         uint64_t other = (int64_t)numbers[i] < 0 ? -numbers[i] : numbers[i];
         while (other) {
@@ -98,13 +107,15 @@ typedef struct Spread {
 
 static void measure_spread(const uint64_t *numbers, size_t count, Spread *spread)
 {
-    *spread = (Spread){.least = INT64_MAX, .most = INT64_MIN};
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
     for (size_t i = 0; i < count; i++) {
-        int64_t number = (int64_t)numbers[i];
-        spread->least = MIN(spread->least, number);
-        spread->most = MAX(spread->most, number);
-        spread->by_length[bits_needed(zigzag(number))]++;
+        least = MIN(least, (int64_t)numbers[i]);
+        most = MAX(most, (int64_t)numbers[i]);
     }
+    *spread = (Spread){.least = least, .most = most};
+    for (size_t i = 0; i < count; i++)
+        spread->by_length[bits_needed(zigzag((int64_t)numbers[i]))]++;
     spread->longest = bits_needed(zigzag(spread->least) | zigzag(spread->most));
     for (size_t seen = spread->by_length[0]; 2 * seen < count;)
         seen += spread->by_length[++spread->median_length];
@@ -170,10 +181,24 @@ static void subtract(uint64_t *numbers, size_t count, uint64_t amount)
         numbers[i] -= amount;
 }
 
-/* Turns differences into codes, and completes `coding` to match. */
-static void make_codes(uint64_t *codes, size_t count, bool outliers_allowed, Coding *coding)
+static void pack_plainly(uint64_t *codes, size_t count, Coding *coding)
 {
-    coding->base = typical_member(codes, count);
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
+    for (size_t i = 0; i < count; i++) {
+        least = MIN(least, (int64_t)codes[i]);
+        most = MAX(most, (int64_t)codes[i]);
+    }
+    subtract(codes, count, (uint64_t)least);
+    coding->base += (uint64_t)least * coding->factor;
+    coding->width = bits_needed((uint64_t)most - (uint64_t)least);
+}
+
+/* Turns differences into codes, and completes `coding` to match. */
+VECTORIZED static void make_codes(uint64_t *codes, size_t count, bool outliers_allowed,
+                                  Coding *coding)
+{
+    coding->base = count < SHORT_COLUMN ? codes[0] : typical_member(codes, count);
     subtract(codes, count, coding->base);
     coding->factor = common_factor(codes, count);
     if (!coding->factor)
@@ -184,6 +209,10 @@ static void make_codes(uint64_t *codes, size_t count, bool outliers_allowed, Cod
             codes[i] = (uint64_t)((int64_t)codes[i] / (int64_t)coding->factor);
     }
 
+    if (count < SHORT_COLUMN) {
+        pack_plainly(codes, count, coding);
+        return;
+    }
     Spread spread;
     measure_spread(codes, count, &spread);
     uint64_t centre = spread.median_length ? (uint64_t)centre_of(codes, count, &spread) : 0;
@@ -200,8 +229,7 @@ static void make_codes(uint64_t *codes, size_t count, bool outliers_allowed, Cod
         if (spread.longest > coding->width + (coding->flags & RICE ? UNARY_LIMIT_BITS : 0))
             coding->flags |= OUTLIERS;
     } else {
-        subtract(codes, count, (uint64_t)spread.least);
-        coding->base += (uint64_t)spread.least * coding->factor;
+        pack_plainly(codes, count, coding);
     }
 }
 
@@ -294,11 +322,12 @@ static Coding decode_codes(Decoder *in, uint64_t *numbers, size_t count)
     uint64_t width = decode_varint(in);
     if (width > 64)
         decoder_fail(in);
+    coding.width = (unsigned)MIN(width, 64);
     if (coding.flags & RICE)
         bits_unpack_unary(in, numbers + order, count - order);
     else
         memset(numbers + order, 0, (count - order) * sizeof *numbers);
-    bits_unpack_below(in, numbers + order, count - order, (unsigned)MIN(width, 64));
+    bits_unpack_below(in, numbers + order, count - order, coding.width);
     return coding;
 }
 
@@ -317,13 +346,16 @@ static inline void sum_codes(uint64_t *numbers, size_t count, Coding coding, siz
     }
 }
 
-static void restore_numbers(uint64_t *numbers, size_t count, Coding coding)
+VECTORIZED static void restore_numbers(uint64_t *numbers, size_t count, Coding coding)
 {
     if (count <= 1)
         return;
     size_t order = coding.flags & ORDER_MASK;
     bool is_signed = coding.flags & SIGNED;
-    if (order == 1 && is_signed)
+    if (coding.flags == 1 && !coding.width) /* even steps, as times mostly are */
+        for (size_t i = 1, number = numbers[0]; i < count; i++)
+            numbers[i] = number += coding.base;
+    else if (order == 1 && is_signed)
         sum_codes(numbers, count, coding, 1, true);
     else if (order == 1)
         sum_codes(numbers, count, coding, 1, false);

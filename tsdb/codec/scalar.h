@@ -37,7 +37,7 @@ static inline void scalar_encode(Buffer *out, ValueType type, Value value)
 }
 
 /* A string points into the input. */
-static inline Value scalar_decode(Decoder *in, ValueType type)
+__attribute__((always_inline)) static inline Value scalar_decode(Decoder *in, ValueType type)
 {
     if (type == TYPE_STRING) {
         Value value = {.text = in->at};

@@ -13,6 +13,7 @@
 #include "engine/cell.h"
 #include "tsdb/codec/decimal.h"
 #include "tsdb/codec/integers.h"
+#include "tsdb/util/vectorized.h"
 
 #include <pthread.h>
 #include <zstd.h>
@@ -99,7 +100,7 @@ static int encode_floats(Buffer *out, const Value *values, size_t count, Arena *
     return decimals.strays ? NO_SCALE : decimals.scale;
 }
 
-static int decode_floats(Decoder *in, Value *values, size_t count, Arena *arena)
+VECTORIZED static int decode_floats(Decoder *in, Value *values, size_t count, Arena *arena)
 {
     uint64_t form = decode_varint(in);
     integers_decode(in, &values->bits, count, arena);

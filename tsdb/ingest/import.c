@@ -70,6 +70,9 @@ bool ingest_recall(Ingest *ingest, Slice spelling)
     ingest->spelling = spelling_of(spelling, catalog->seed ^ ingest->dialect);
     bool known = spellings_find(&catalog->spellings, ingest->spelling, &id);
     ingest->recalled = known ? catalog->series.items[id] : NULL;
+    /* Series mostly come round in the order that they first came in. */
+    if (known && id + 2 < catalog->series.count && catalog->series.items[id + 2])
+        spellings_prefetch(&catalog->spellings, catalog->series.items[id + 2]->spelling_hash);
     return known;
 }
 
@@ -209,9 +212,11 @@ static int add_point(Ingest *ingest, Point *point)
         result = naming_admit(ingest, point, &subject);
     if (result < 0)
         return result;
-    if (ingest->has_spelling && !ingest->recalled)
+    if (ingest->has_spelling && !ingest->recalled) {
         spellings_add(&catalog->spellings, ingest->spelling, subject.series->id,
                       2 * catalog->series_count + 1024);
+        subject.series->spelling_hash = ingest->spelling.hash;
+    }
     append_row(ingest, point, &subject, time);
     return 0;
 }

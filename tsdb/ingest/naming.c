@@ -101,6 +101,18 @@ static void note_unsaved(Ingest *ingest, Measurement *measurement)
     measurement->unsaved = true;
 }
 
+/* As slice_equal(), with no loop for the usual lengths: it is asked of every value written. */
+static inline bool is_same_name(Slice a, Slice b)
+{
+    if (a.len != b.len || a.len < 4 || a.len > 16)
+        return slice_equal(a, b);
+    if (a.len < 8)
+        return load32(a.data) == load32(b.data) &&
+               load32(a.data + a.len - 4) == load32(b.data + b.len - 4);
+    return load64(a.data) == load64(b.data) &&
+           load64(a.data + a.len - 8) == load64(b.data + b.len - 8);
+}
+
 static int add_field(Ingest *ingest, Measurement *measurement, const PointField *given,
                      Field **field)
 {
@@ -135,7 +147,7 @@ static int make_room_for_string(Ingest *ingest, Measurement *measurement, Field 
 static int find_field(Ingest *ingest, Measurement *measurement, const PointField *given,
                       Field **field)
 {
-    if (!*field || !slice_equal((*field)->name, given->name))
+    if (!*field || !is_same_name((*field)->name, given->name))
         *field = measurement_find_field(measurement, given->name);
     int result = *field ? 0 : add_field(ingest, measurement, given, field);
     if (result < 0)
@@ -162,8 +174,12 @@ static int find_fields(Ingest *ingest, Measurement *measurement, const Point *po
     while (measurement->field_order.count < point->field_count)
         vector_push(&measurement->field_order, NULL);
     for (size_t i = 0; i < point->field_count; i++) {
-        int result =
-            find_field(ingest, measurement, &point->fields[i], &measurement->field_order.items[i]);
+        const PointField *given = &point->fields[i];
+        Field **field = &measurement->field_order.items[i];
+        if (*field && (*field)->type == given->type && given->type != TYPE_STRING &&
+            is_same_name((*field)->name, given->name))
+            continue;
+        int result = find_field(ingest, measurement, given, field);
         if (result < 0) {
             measurement_truncate_fields(measurement, fields_before);
             return result;

@@ -103,7 +103,7 @@ static inline int64_t end_of(const Tally *tally, size_t position, int64_t width)
 
 static void add_ranks(Tally *tally, Bucket *bucket, const Track *part)
 {
-    enum { EXACT_MAX = 4096 };
+    enum { EXACT_MAX = 16384 };
     distribution_add(&bucket->distribution, part->type, part->values, part->count);
     if (!tally->feed->plan->exact_ranks && bucket->distribution.keys.count > EXACT_MAX)
         distribution_coarsen(&bucket->distribution, part->type);
@@ -244,9 +244,13 @@ void tally_free(Tally *tally)
     if (!tally->feed)
         return;
     for (size_t i = 0; i < tally->buckets.count; i++) {
-        distribution_free(&tally->buckets.items[i].distribution);
-        buffer_free(&tally->buckets.items[i].first_text);
-        buffer_free(&tally->buckets.items[i].last_text);
+        Bucket *bucket = &tally->buckets.items[i];
+        if (tally->feed->plan->needs & NEED_RANKS)
+            distribution_free(&bucket->distribution);
+        if (bucket->type == TYPE_STRING) {
+            buffer_free(&bucket->first_text);
+            buffer_free(&bucket->last_text);
+        }
     }
     vector_free(&tally->buckets);
     vector_free(&tally->edges);
@@ -285,9 +289,13 @@ void tally_start(Tally *tally, int64_t first_index, size_t count)
     tally->edges.count = 0;
     for (size_t i = 0; i <= count; i++)
         vector_push(&tally->edges, grid_start(&plan->period, first_index + (int64_t)i));
-    vector_reserve(&tally->buckets, count * plan->inputs.count);
-    while (tally->buckets.count < count * plan->inputs.count)
-        vector_push(&tally->buckets, (Bucket){0});
+    size_t wanted = count * plan->inputs.count;
+    if (wanted <= tally->buckets.count)
+        return;
+    vector_reserve(&tally->buckets, wanted);
+    memset(tally->buckets.items + tally->buckets.count, 0,
+           (wanted - tally->buckets.count) * sizeof(Bucket));
+    tally->buckets.count = wanted;
 }
 
 int tally_add(Tally *tally, const Member *member, TimeRange range)

@@ -2,6 +2,7 @@
 
 #include "engine/base/cancel.h"
 #include "tsdb/codec/decimal.h"
+#include "tsdb/util/vectorized.h"
 
 enum { BIN_SHIFT = 46 };
 
@@ -21,7 +22,8 @@ static inline Value value_of(ValueType type, uint64_t key)
     return (Value){.bits = type == TYPE_INTEGER ? key ^ SIGN_BIT : key};
 }
 
-void distribution_add(Distribution *distribution, ValueType type, const Value *values, size_t count)
+VECTORIZED void distribution_add(Distribution *distribution, ValueType type, const Value *values,
+                                 size_t count)
 {
     vector_reserve(&distribution->keys, distribution->keys.count + count);
     uint64_t *keys = distribution->keys.items + distribution->keys.count;
@@ -53,23 +55,45 @@ void distribution_add_bin(Distribution *distribution, uint64_t bin, uint64_t cou
         tidy_bins(distribution);
 }
 
-void distribution_coarsen(Distribution *distribution, ValueType type)
+static inline uint64_t bin_of(ValueType type, uint64_t key)
 {
-    enum { RECENT = 512 }; /* neighbouring bins, which most numbers fall in, are counted here */
-    Keyed recent[RECENT];
-    size_t size = distribution->keys.count < RECENT / 4 ? 1 : RECENT;
-    memset(recent, 0, size * sizeof *recent);
-    for (size_t i = 0; i < distribution->keys.count; i++) {
-        Value number = {.real = value_as_double(type, value_of(type, distribution->keys.items[i]))};
-        uint64_t bin = key_of(TYPE_FLOAT, number) >> BIN_SHIFT;
+    if (type != TYPE_FLOAT)
+        key = key_of(TYPE_FLOAT, (Value){.real = value_as_double(type, value_of(type, key))});
+    return key >> BIN_SHIFT;
+}
+
+/* Neighbouring bins, which most numbers fall in, are counted in a table of `size`, a power of two.
+ */
+static inline void count_bins(Distribution *distribution, ValueType type, Keyed *recent,
+                              size_t size)
+{
+    const uint64_t *end = distribution->keys.items + distribution->keys.count;
+    for (const uint64_t *key = distribution->keys.items; key < end; key++) {
+        uint64_t bin = bin_of(type, *key);
         Keyed *slot = &recent[bin & (size - 1)];
-        if (slot->key != bin) {
+        if (__builtin_expect(slot->key != bin, 0)) {
             if (slot->item)
                 distribution_add_bin(distribution, slot->key, slot->item);
             *slot = (Keyed){bin, 0};
         }
         slot->item++;
     }
+}
+
+void distribution_coarsen(Distribution *distribution, ValueType type)
+{
+    enum { RECENT = 2048 };
+    Keyed recent[RECENT];
+    size_t size = 1;
+    while (size < MIN(distribution->keys.count, RECENT))
+        size *= 2;
+    memset(recent, 0, size * sizeof *recent);
+    if (distribution->keys.count && type == TYPE_FLOAT)
+        count_bins(distribution, TYPE_FLOAT, recent, size);
+    else if (distribution->keys.count && type == TYPE_INTEGER)
+        count_bins(distribution, TYPE_INTEGER, recent, size);
+    else if (distribution->keys.count)
+        count_bins(distribution, TYPE_UNSIGNED, recent, size);
     for (size_t i = 0; i < size; i++)
         if (recent[i].item)
             distribution_add_bin(distribution, recent[i].key, recent[i].item);

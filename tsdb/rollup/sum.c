@@ -1,5 +1,7 @@
 #include "tsdb/rollup/sum.h"
 
+#include "tsdb/util/vectorized.h"
+
 static Sum sum_of_decimals(const Value *values, size_t count, int scale)
 {
     enum { BLOCK = 4096 }; /* so many sets of digits fit in 63 bits */
@@ -27,7 +29,7 @@ static Sum sum_of_floats(const Value *values, size_t count)
     return sum;
 }
 
-Sum sum_of_values(ValueType type, const Value *values, size_t count, int scale)
+VECTORIZED Sum sum_of_values(ValueType type, const Value *values, size_t count, int scale)
 {
     if (type == TYPE_FLOAT)
         return scale == NO_SCALE || scale > SUM_SCALE ? sum_of_floats(values, count)

@@ -1,32 +1,33 @@
 #include "tsdb/rollup/summary.h"
 
-/* Inlined for each type, so that its loop has no branch. */
-static inline void find_extremes_of(ValueType type, const Track *track, Summary *summary)
+#include "tsdb/util/vectorized.h"
+
+static void find_float_extremes(const Track *track, Summary *summary)
 {
-    Value least = track->values[0];
-    Value most = least;
-    for (size_t i = 1; i < track->count; i++) {
-        Value value = track->values[i];
-        if (type == TYPE_FLOAT) {
-            least.real = value.real < least.real ? value.real : least.real;
-            most.real = value.real > most.real ? value.real : most.real;
-        } else {
-            least.bits = value_less(type, value, least) ? value.bits : least.bits;
-            most.bits = value_less(type, most, value) ? value.bits : most.bits;
-        }
+    /* As integers, the bits of negative doubles are in reverse order; flipped, they all compare. */
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
+    for (size_t i = 0; i < track->count; i++) {
+        int64_t bits = track->values[i].integer;
+        int64_t ordered = bits < 0 ? bits ^ INT64_MAX : bits;
+        least = MIN(least, ordered);
+        most = MAX(most, ordered);
     }
-    summary->least = least;
-    summary->most = most;
+    summary->least.integer = least < 0 ? least ^ INT64_MAX : least;
+    summary->most.integer = most < 0 ? most ^ INT64_MAX : most;
 }
 
-static void find_extremes(const Track *track, Summary *summary)
+static void find_whole_extremes(const Track *track, Summary *summary)
 {
-    if (track->type == TYPE_FLOAT)
-        find_extremes_of(TYPE_FLOAT, track, summary);
-    else if (track->type == TYPE_INTEGER)
-        find_extremes_of(TYPE_INTEGER, track, summary);
-    else
-        find_extremes_of(TYPE_UNSIGNED, track, summary);
+    int64_t bias = track->type == TYPE_INTEGER ? 0 : INT64_MIN;
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
+    for (size_t i = 0; i < track->count; i++) {
+        least = MIN(least, track->values[i].integer ^ bias);
+        most = MAX(most, track->values[i].integer ^ bias);
+    }
+    summary->least.integer = least ^ bias;
+    summary->most.integer = most ^ bias;
 }
 
 static void find_spread(const Track *track, Summary *summary)
@@ -52,7 +53,7 @@ static void find_resets(const Track *track, Summary *summary)
     }
 }
 
-void summary_of_track(Summary *summary, const Track *track, Needs needs)
+VECTORIZED void summary_of_track(Summary *summary, const Track *track, Needs needs)
 {
     summary->count = track->count;
     summary->first_time = track->times[0];
@@ -63,8 +64,10 @@ void summary_of_track(Summary *summary, const Track *track, Needs needs)
         return;
     if (needs & (NEED_SUM | NEED_SPREAD))
         summary->sum = sum_of_values(track->type, track->values, track->count, track->scale);
-    if (needs & NEED_EXTREMES)
-        find_extremes(track, summary);
+    if (needs & NEED_EXTREMES && track->type == TYPE_FLOAT)
+        find_float_extremes(track, summary);
+    else if (needs & NEED_EXTREMES)
+        find_whole_extremes(track, summary);
     if (needs & NEED_SPREAD)
         find_spread(track, summary);
     if (needs & NEED_RESETS)

@@ -51,7 +51,7 @@ static inline const char *find_word_end(const char *start, const char *end, char
 }
 
 /* Takes a name or a tag value. `last` is '=' if that ends it too, else ','. */
-static inline Slice take_word(Line *line, char last)
+static Slice take_word(Line *line, char last)
 {
     bool escaped = false;
     Slice word = slice_between(line->at, find_word_end(line->at, line->end, ',', last, &escaped));
@@ -65,6 +65,17 @@ static inline Slice take_word(Line *line, char last)
         plain[len++] = word.data[i];
     }
     return (Slice){plain, len};
+}
+
+/* The same, quickly where it is short and has no escapes. */
+static inline Slice take_field_name(Line *line)
+{
+    const char *end = find_special(line->at, line->end, ',', '=');
+    if (*end != '=' || end == line->at || end[-1] == '\\')
+        return take_word(line, '=');
+    Slice name = slice_between(line->at, end);
+    line->at = end;
+    return name;
 }
 
 static inline bool take(Line *line, char byte)
@@ -228,7 +239,7 @@ static int read_fields(Line *line)
     do {
         vector_reserve(&import->fields, import->fields.count + 1);
         PointField *field = &import->fields.items[import->fields.count++];
-        field->name = take_word(line, '=');
+        field->name = take_field_name(line);
         if (!field->name.len)
             return refuse(line, "the name of a field");
         if (!take(line, '='))

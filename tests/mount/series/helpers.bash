@@ -1,6 +1,7 @@
 # What the time-series tests share: a mount with the database $DB.
 
 load ../helpers
+load ../servers
 
 setup() {
     start_mount
@@ -29,9 +30,4 @@ shows() {
 
 ctl() {
     echo "$*" >"$DB/ctl"
-}
-
-# free_port: prints a port on loopback that nothing listens on.
-free_port() {
-    python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
 }

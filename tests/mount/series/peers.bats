@@ -6,35 +6,14 @@ load helpers
 here=$BATS_TEST_DIRNAME
 
 @test "InfluxDB gives the same points, aggregates and fills" {
-    local address
-    address=127.0.0.1:$(free_port)
-    cat >influxdb.conf <<END
-reporting-enabled = false
-reporting-disabled = true
-bind-address = "127.0.0.1:0"
-[meta]
-dir = "$PWD/influx/meta"
-[data]
-dir = "$PWD/influx/data"
-wal-dir = "$PWD/influx/wal"
-[monitor]
-store-enabled = false
-[http]
-bind-address = "$address"
-END
-    influxd -config influxdb.conf &>influxdb.log 3>&- &
-    curl -sf --noproxy '*' --retry 20 --retry-delay 1 --retry-connrefused "http://$address/ping"
-    "$here/against_influxdb" "http://$address" "$DB"
+    start_influxdb
+    "$here/against_influxdb" "http://$ADDRESS" "$DB"
 }
 
 @test "node_exporter's counters give right rates" {
-    local address
-    address=127.0.0.1:$(free_port)
-    prometheus-node-exporter --web.listen-address="$address" --collector.disable-defaults \
-        --collector.cpu &>exporter.log 3>&- &
+    start_node_exporter
     for scrape in 1 2 3; do
-        curl -sf --noproxy '*' --retry 20 --retry-delay 1 --retry-connrefused "http://$address/metrics" |
-            tee scrape$scrape >"$DB/write.prom"
+        curl -fs "$ADDRESS/metrics" | tee scrape$scrape >"$DB/write.prom"
         sleep 0.3
     done
     same "$(<"$MNT/errors")" ''

@@ -127,3 +127,13 @@ sums() {
     rmdir "$DB"
     check_page docs/series.md
 }
+
+@test "the manual's table of statements works" {
+    lp 'cpu,dc=east,host=web'{1,2}' load=0.9,requests=1i'
+    local commands
+    # shellcheck disable=SC2016 # the backticks are Markdown's
+    commands=$(sed -n '/^### From InfluxQL/,/^## /s/.*| `\(.*\)` |$/\1/p' "$ROOT/docs/series.md" | tail -n +2)
+    (($(wc -l <<<"$commands") > 10))
+    (cd "$DB" && bash -e <<<"$commands")
+    same "$(ls "$DB/schema")" ''
+}
