@@ -89,12 +89,15 @@ static int apply_where(View *view, Slice value)
                          "%s has no comparison; write F:Q, then = != < <= > >= or ~, then "
                          "a value, and quote < and > from the shell",
                          QUOTE(value));
-    Column column;
-    int result = column_parse(&self->schema, view_decode(view, name), &column);
-    if (column.whole_family)
-        return error_set(EINVAL, "%s is not a column; write it as F:Q", QUOTE(name));
-    condition.family = column.family;
-    condition.qualifier = column.qualifier;
+    Slice column = view_decode(view, name);
+    condition.qualifier = column;
+    int result = 0;
+    if (slice_cut(&condition.qualifier, ':', &condition.family)) {
+        result = check_family(&self->schema, condition.family);
+    } else { /* name_bare_conditions() gives it a family */
+        condition.family = SLICE_EMPTY;
+        condition.qualifier = column;
+    }
     condition.operand = view_decode(view, condition.operand);
     if (result >= 0 && condition.comparison == COMPARE_MATCH)
         result = view_compile(view, condition.operand, &condition.pattern);
@@ -206,7 +209,23 @@ static int compare_descending(const void *a, const void *b)
     return compare_ascending(b, a);
 }
 
-static void finish(TableView *view)
+static int name_bare_conditions(TableView *view)
+{
+    for (size_t i = 0; i < view->conditions.count; i++) {
+        Condition *condition = &view->conditions.items[i];
+        if (condition->family.len)
+            continue;
+        Slice family = table_view_bare_family(view);
+        if (!family.len || !condition->qualifier.len ||
+            schema_find_family(&view->schema, condition->qualifier))
+            return error_set(EINVAL, "where=: %s is not a column; write it as F:Q",
+                             QUOTE(condition->qualifier));
+        condition->family = view_keep(&view->view, family);
+    }
+    return 0;
+}
+
+static int finish(TableView *view, int result)
 {
     Scan *scan = &view->scan;
     vector_sort(&view->rows, scan->reverse ? compare_descending : compare_ascending);
@@ -222,6 +241,7 @@ static void finish(TableView *view)
     scan->column_count = view->columns.count;
     scan->conditions = view->conditions.items;
     scan->condition_count = view->conditions.count;
+    return result < 0 ? result : name_bare_conditions(view);
 }
 
 static int begin(TableView *view, Node *node)
@@ -235,8 +255,7 @@ int table_view_read(TableView *view, Node *node)
     int result = begin(view, node);
     if (result >= 0)
         result = view_read(&view->view, &grammar, node);
-    finish(view);
-    return result;
+    return finish(view, result);
 }
 
 int table_view_parse(TableView *view, Node *node, const Slice *words, size_t count)
@@ -244,8 +263,7 @@ int table_view_parse(TableView *view, Node *node, const Slice *words, size_t cou
     int result = begin(view, node);
     if (result >= 0)
         result = view_parse(&view->view, &grammar, node->tree, words, count);
-    finish(view);
-    return result;
+    return finish(view, result);
 }
 
 void table_view_free(TableView *view)

@@ -51,6 +51,8 @@ rows() {
     rows 'where=f:n<=10/where=f:n>=0' 111
     rows 'where=g:s~^a.p' 111
     rows where=g:s=a%2Cb 113
+    rows 'family=f/where=n>10' 112
+    refused 'write it as F:Q' cat "$T/where=n=10/count"
     rows 'where=f:n<0/limit=1' 2
     same "$(cells 'where=f:n<50/columns=g')" '111 g:s apple'
 }
