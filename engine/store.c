@@ -18,7 +18,7 @@ Clock *store_clock(Store *store)
 
 int64_t store_expiry_time(Store *store)
 {
-    return expiry_clock_now(&store->expiry);
+    return expiry_clock_read(&store->expiry).time;
 }
 
 int store_check_writable(const Store *store)

@@ -28,8 +28,8 @@ Budget *store_budget(Store *store);
 Clock *store_clock(Store *store);
 
 /*
- * The time by which data expires. It follows the wall clock but never goes back, and it holds
- * off from a leap forward until the leap has lasted a day, so that a wrong clock frees nothing.
+ * The time by which data expires. It follows the wall clock, but holds off from a leap forward
+ * until that has lasted a day, so that a wrong clock frees nothing. See expiry.h.
  */
 int64_t store_expiry_time(Store *store);
 

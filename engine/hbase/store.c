@@ -220,7 +220,7 @@ int hbase_open(const HbaseOptions *options, Store **store)
     cluster->store.traits = (StoreTraits){
         .read_only = options->read_only, .shared = true, .guards_foreign = !options->drop_foreign};
     cluster->store.budget.limit = options->memory;
-    expiry_clock_init(&cluster->store.expiry, options->clock, 0);
+    expiry_clock_init(&cluster->store.expiry, options->clock);
     pthread_mutex_init(&cluster->lock, NULL);
     cluster->options = *options;
     cluster->options.address = cluster->address =

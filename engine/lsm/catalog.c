@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/lsm/directory.h"
 #include "engine/lsm/operations.h"
+#include "engine/lsm/space.h"
 
 LsmTable *lsm_table_new(LsmStore *store, TableSpace space, Slice name, const Shape *shape)
 {
@@ -101,7 +102,7 @@ Manifest catalog_manifest(LsmStore *store)
 {
     Manifest manifest = {.flushed = store->flushed,
                          .next_number = store->shelf.next_number,
-                         .expiry_time = store_expiry_time(&store->store)};
+                         .expiry = expiry_clock_read(&store->store.expiry)};
     for (size_t i = 0; i < store->tables.count; i++) {
         const LsmTable *table = store->tables.items[i];
         vector_push(&manifest.tables, manifest_table(table, table->shape));
@@ -133,7 +134,7 @@ static int write_manifest(LsmStore *store, const Manifest *manifest)
     Buffer contents = {0};
     manifest_encode(manifest, &contents);
     int result = disk_write_whole(disk, MANIFEST_DRAFT_NAME, buffer_slice(&contents));
-    if (result == -ENOSPC && disk_remove(disk, RESERVE_NAME) == 0)
+    if (result == -ENOSPC && space_spend_reserve(store))
         result = disk_write_whole(disk, MANIFEST_DRAFT_NAME, buffer_slice(&contents));
     buffer_free(&contents);
     if (result == 0) /* the names of new SSTables must be durable before a manifest has them */

@@ -2,7 +2,7 @@
  * The file is two equal copies, so that one damaged byte does not cost the whole store. Each is
  *
  *   "cellfs.m" 8, format version 4
- *   log segment, log sequence, next number, expiry time
+ *   log segment, log sequence, next number, and the three times of an ExpiryState
  *   count, then each file:    number, size, cells, bytes, tombstones, most versions, oldest time,
  *                             newest time, compression, first row, stop row
  *   count, then each table:   space, name, layout kind, buckets, split size
@@ -202,7 +202,9 @@ void manifest_encode(const Manifest *manifest, Buffer *contents)
     encode_varint(contents, manifest->flushed.segment);
     encode_varint(contents, manifest->flushed.sequence);
     encode_varint(contents, manifest->next_number);
-    encode_varint(contents, (uint64_t)manifest->expiry_time);
+    encode_varint(contents, (uint64_t)MAX(manifest->expiry.time, 0));
+    encode_varint(contents, (uint64_t)MAX(manifest->expiry.wall, 0));
+    encode_varint(contents, (uint64_t)MAX(manifest->expiry.doubt_began, 0));
 
     SstableList sstables = manifest_sstables(manifest);
     encode_varint(contents, sstables.count);
@@ -219,12 +221,20 @@ void manifest_encode(const Manifest *manifest, Buffer *contents)
     buffer_append(contents, buffer_slice(contents));
 }
 
+static int64_t decode_time(Decoder *in)
+{
+    uint64_t time = decode_varint(in);
+    return (int64_t)MIN(time, (uint64_t)TIME_MAX);
+}
+
 static void decode_body(Decoder *in, Shelf *shelf, Manifest *manifest)
 {
     manifest->flushed.segment = decode_varint(in);
     manifest->flushed.sequence = decode_varint(in);
     manifest->next_number = decode_varint(in);
-    manifest->expiry_time = (int64_t)(decode_varint(in) % (uint64_t)TIME_MAX);
+    manifest->expiry.time = decode_time(in);
+    manifest->expiry.wall = decode_time(in);
+    manifest->expiry.doubt_began = decode_time(in);
 
     SstableList sstables = {0};
     for (size_t count = decode_count(in); count && !in->failed; count--) {

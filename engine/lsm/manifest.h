@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "engine/expiry.h"
 #include "engine/lsm/shape.h"
 #include "engine/lsm/wal/format.h"
 
@@ -16,7 +17,7 @@ typedef struct ManifestTable {
 typedef struct Manifest {
     LogPosition flushed;  /* what is before this is in SSTables */
     uint64_t next_number; /* for a file or a family */
-    int64_t expiry_time;
+    ExpiryState expiry;
     VECTOR(ManifestTable) tables; /* by space, then name */
     Buffer contents;              /* of one that was read: its names point here */
 } Manifest;

@@ -50,8 +50,7 @@ static void adopt_manifest(LsmStore *store, const Manifest *manifest)
 {
     store->flushed = manifest->flushed;
     store->shelf.next_number = manifest->next_number;
-    expiry_clock_deinit(&store->store.expiry);
-    expiry_clock_init(&store->store.expiry, store->options.clock, manifest->expiry_time);
+    expiry_clock_resume(&store->store.expiry, manifest->expiry);
     for (size_t i = 0; i < manifest->tables.count; i++) {
         const ManifestTable *listed = &manifest->tables.items[i];
         LsmTable *table = lsm_table_new(store, listed->space, listed->name, listed->shape);
@@ -156,7 +155,8 @@ static int sweep(LsmStore *store, const NameList *names, const Manifest *manifes
 int recover(LsmStore *store, Inspector *inspector)
 {
     NameList names = {0};
-    Manifest manifest = {.flushed = {1, 1}, .next_number = 1};
+    Manifest manifest = {
+        .flushed = {1, 1}, .next_number = 1, .expiry = expiry_clock_read(&store->store.expiry)};
     int result = disk_list(store->options.disk, &names);
     bool exists = is_listed(&names, MANIFEST_NAME);
     if (result == 0)

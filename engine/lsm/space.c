@@ -54,14 +54,25 @@ int space_admit(LsmStore *store, size_t bytes)
                       " delete data or make room",
                       headroom(space) / 1024);
     }
+    if (result == 0)
+        space_set_aside(store);
     store->disk_allowance = result < 0 ? 0 : MIN((spare - needed) / 4, (int64_t)ALLOWANCE_MAX);
     return result;
 }
 
 void space_set_aside(LsmStore *store)
 {
-    File *file = NULL;
-    if (disk_open(store->options.disk, RESERVE_NAME, FILE_CREATE, &file) == 0)
-        file_allocate(file, RESERVE_SIZE); /* a store on a full disk must still open */
+    if (atomic_exchange(&store->has_reserve, true))
+        return;
+    File *file = NULL; /* a failure is no error: a store on a full disk must still open */
+    store->has_reserve = disk_open(store->options.disk, RESERVE_NAME, FILE_CREATE, &file) == 0 &&
+                         file_allocate(file, RESERVE_SIZE) == 0;
     file_close(file);
+}
+
+bool space_spend_reserve(LsmStore *store)
+{
+    store->has_reserve = false;
+    store->disk_allowance = 0;
+    return disk_remove(store->options.disk, RESERVE_NAME) == 0;
 }

@@ -11,3 +11,6 @@ int space_admit(LsmStore *store, size_t bytes);
 
 /* Sets aside a little room in a file, which a manifest can take if others fill the disk. */
 void space_set_aside(LsmStore *store);
+
+/* Frees that room; false if there was none. It is set aside again when puts are next admitted. */
+bool space_spend_reserve(LsmStore *store);

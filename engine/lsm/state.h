@@ -73,6 +73,7 @@ struct LsmStore {
     LogPosition flushed;            /* as in the manifest; guarded by `cataloguing` */
     pthread_mutex_t logging;        /* keeps the log and `active` in the same order */
     _Atomic int64_t disk_allowance; /* bytes that may be logged before free space is looked at */
+    atomic_bool has_reserve;
 
     pthread_mutex_t lock;
     /* By space and name. Changing this list or a shape takes both `cataloguing` and `lock`. */

@@ -107,7 +107,7 @@ static int lsm_close(Store *base)
     background_stop(store);
     int result = 0;
     if (!store->options.read_only) {
-        disk_remove(store->options.disk, RESERVE_NAME);
+        space_spend_reserve(store);
         if (empty_log(store) < 0) /* on a full disk, say; the log will do */
             result = wal_sync(store->wal);
     }
@@ -133,7 +133,7 @@ static LsmStore *store_new(const LsmOptions *options, DiskSpace space)
                            .traits.read_only = options->read_only,
                            .budget.limit = options->memory,
                            .disk = options->disk};
-    expiry_clock_init(&store->store.expiry, options->clock, 0);
+    expiry_clock_init(&store->store.expiry, options->clock);
     store->options = *options;
     store->sizes = choose_sizes(options->memory, space);
     store->shelf = (Shelf){.disk = options->disk,

@@ -111,6 +111,35 @@ static void a_clock_that_leaps_forward_expires_nothing_for_a_day(void **state)
     assert_string_equal(scan_text(fixture, &(Scan){0}), "");
 }
 
+static void a_long_absence_is_believed_a_day_later_even_between_mounts(void **state)
+{
+    Fixture *fixture = *state;
+    alter(fixture, (FamilyOptions){.versions = 1, .ttl = 30 * DAY});
+    put(fixture, "r", "f:q", "old", TIME_AUTO);
+    static const struct {
+        int64_t closed_for;
+        const char *shown;
+    } mounts[] = {{200 * DAY, "r f:q old\n"}, {HOUR, "r f:q old\n"}, {DAY, ""}};
+    for (size_t i = 0; i < COUNT_OF(mounts); i++) {
+        fixture_reopen(fixture);
+        SimDisk *closed = sim_disk_after_kill(fixture->sim);
+        manual_clock_advance(&fixture->clock, mounts[i].closed_for);
+        fixture_move_to(fixture, closed);
+        assert_string_equal(scan_text(fixture, &(Scan){0}), mounts[i].shown);
+    }
+}
+
+static void new_data_is_safe_once_a_clock_that_was_ahead_is_put_right(void **state)
+{
+    Fixture *fixture = *state;
+    alter(fixture, (FamilyOptions){.versions = 1, .ttl = 30 * DAY});
+    manual_clock_advance(&fixture->clock, 3650 * DAY);
+    fixture_reopen(fixture);
+    fixture->clock.wall = FIXTURE_START;
+    put(fixture, "r", "f:q", "new", TIME_AUTO);
+    expect_always(fixture, "r f:q new\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +149,8 @@ int main(void)
         fixture_test(expired_versions_stay_gone_but_for_min_versions),
         fixture_test(expiry_frees_space_by_itself),
         fixture_test(a_clock_that_leaps_forward_expires_nothing_for_a_day),
+        fixture_test(a_long_absence_is_believed_a_day_later_even_between_mounts),
+        fixture_test(new_data_is_safe_once_a_clock_that_was_ahead_is_put_right),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
