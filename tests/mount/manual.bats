@@ -26,3 +26,7 @@ load helpers
     same "$(grep -c $'^r\tf:q\tv\t' <<<"$output")" 7
     same "$(ls "$MNT/tables")" copy
 }
+
+@test "the README's session" {
+    check_page README.md
+}
