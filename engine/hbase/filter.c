@@ -76,10 +76,10 @@ static Buffer regex_comparator(const Pattern *pattern)
 }
 
 /*
- * True for plain patterns, in which Java finds all that PCRE2 does. Groups and a second repeat are
- * left out too, so that no pattern can set a region server backtracking.
+ * True for plain patterns, in which Java finds all that PCRE2 does. Groups are left out too, and
+ * repeats rationed, so that no pattern can set a region server backtracking.
  */
-static bool suits_java(const Pattern *pattern)
+static bool suits_java(const Pattern *pattern, size_t most_repeats)
 {
     Slice source = pattern_source(pattern);
     size_t repeats = 0;
@@ -90,10 +90,10 @@ static bool suits_java(const Pattern *pattern)
             in_class = !in_class;
         else if (!in_class && (byte == '*' || byte == '+' || byte == '?'))
             repeats++;
-        else if (!g_ascii_isalnum(byte) && !(byte && strchr("_-.^$|@/=, ", byte)))
+        else if (!g_ascii_isalnum(byte) && !(byte && strchr("_-.^$|@/=,: ", byte)))
             return false;
     }
-    return repeats <= 1;
+    return repeats <= most_repeats;
 }
 
 void filters_add_first_cell(Filters *filters)
@@ -123,7 +123,7 @@ void filters_add_row_before(Filters *filters, Slice row)
 
 void filters_add_match(Filters *filters, const Pattern *pattern)
 {
-    if (suits_java(pattern))
+    if (suits_java(pattern, 1))
         add_test(filters, "RowFilter", HBASE_EQUAL, regex_comparator(pattern));
 }
 
@@ -165,7 +165,7 @@ void filters_add_condition(Filters *filters, const Condition *condition, bool re
     Buffer message;
     if (compares_bytes(condition)) {
         message = bytes_comparator(condition->operand);
-    } else if (condition->comparison == COMPARE_MATCH && suits_java(condition->pattern)) {
+    } else if (condition->comparison == COMPARE_MATCH && suits_java(condition->pattern, 0)) {
         message = regex_comparator(condition->pattern);
     } else { /* only that the row has the column */
         message = bytes_comparator(SLICE_EMPTY);

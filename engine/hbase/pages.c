@@ -1,5 +1,5 @@
 /*
- * Pages start small, for the reader who wants a few rows, and grow to about a megabyte. Once a scan
+ * Pages start small, for the reader who wants a few rows, and grow to a few megabytes. Once a scan
  * has shown itself to be long, the next page is asked for before this one is read.
  */
 #include "engine/hbase/pages.h"
@@ -12,6 +12,7 @@ enum { PAGE_FIRST = 64, PAGE_MAX = 16384, PAGE_GROWTH = 8, ROW_CELLS = 1024 };
 enum { READ_AHEAD_SCANNERS = 16 };
 
 #define PAGE_BYTES (2 * MIB)
+#define PAGE_BYTES_MAX (16 * MIB) /* past this, it is asked for again with fewer rows */
 
 void pages_init(Pages *pages, const Reading *reading)
 {
@@ -134,6 +135,8 @@ static int request_page(Pages *pages)
         begin_scan(pages, next_page(pages), &query);
     }
     row_query_free(&query);
+    if (pages->size > 1)
+        next_page(pages)->rpc.reply_max = PAGE_BYTES_MAX;
     pages->requested = result == 0;
     return result;
 }

@@ -19,6 +19,7 @@ Buffer *rpc_begin(Rpc *rpc, Gateways *gateways, const char *method, RpcKind kind
     rpc->method = method;
     rpc->kind = kind;
     rpc->sealed = false;
+    rpc->reply_max = REPLY_MAX;
     rpc->request.len = 0;
     thrift_put_word(&rpc->request, THRIFT_CALL);
     thrift_put_item(&rpc->request, slice_of(method));
@@ -97,8 +98,9 @@ static int receive_reply(Rpc *rpc, Patience patience)
         progress = thrift_walk(&walk, buffer_slice(reply));
         if (progress == THRIFT_MALFORMED || (uint8_t)reply->data[0] != THRIFT_REPLY >> 24)
             result = not_a_gateway();
-        else if (reply->len > REPLY_MAX)
-            result = error_set(EMSGSIZE, "a reply is past the limit of %zu MiB", REPLY_MAX / MIB);
+        else if (reply->len > rpc->reply_max)
+            result =
+                error_set(EMSGSIZE, "a reply is past the limit of %zu MiB", rpc->reply_max / MIB);
     }
     counter_add(&rpc->gateways->bytes_received, reply->len);
     release(rpc, result);

@@ -9,7 +9,6 @@
 #include "engine/hbase/gateways.h"
 #include "engine/hbase/thrift.h"
 
-/* A longer reply is -EMSGSIZE. */
 #define REPLY_MAX (128 * MIB)
 
 typedef enum RpcKind {
@@ -26,8 +25,9 @@ typedef struct Rpc {
     RpcKind kind;
     Buffer request;
     Buffer reply;
-    bool sealed;    /* the request is complete */
-    bool in_flight; /* it has been sent on `connection` */
+    size_t reply_max; /* a longer one is -EMSGSIZE; may be lowered after rpc_begin() */
+    bool sealed;      /* the request is complete */
+    bool in_flight;   /* it has been sent on `connection` */
     Connection connection;
 } Rpc;
 

@@ -105,7 +105,7 @@ static int read_schema(Table *table, Schema *schema)
 {
     Descriptor *descriptor = NULL;
     int result = hbase_table_describe(hbase_table_of(table), &descriptor);
-    if (result < 0)
+    if (!descriptor)
         return result;
     const Schema *known = &descriptor->schema;
     *schema = (Schema){.layout = known->layout, .split_size = known->split_size};

@@ -1,11 +1,13 @@
 #include "fs/tables/atomic.h"
 
 #include "engine/base/error.h"
+#include "engine/base/hash.h"
 #include "fs/tables/cell_text.h"
 #include "fs/text/number.h"
 #include "fs/text/words.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 
 typedef struct Update Update;
 struct Update {
@@ -14,11 +16,20 @@ struct Update {
     int64_t assigned_time;
 };
 
+/* This mount's changes to one cell take turns, or all but one of them would have to try again. */
+static pthread_mutex_t *turn_of(const Cell *place)
+{
+    static pthread_mutex_t turns[64] = {[0 ... 63] = PTHREAD_MUTEX_INITIALIZER};
+    return &turns[hash_seeded(place->row, hash_bytes(place->qualifier)) % COUNT_OF(turns)];
+}
+
 static int apply(Table *table, const Cell *place, Update *update)
 {
     Buffer storage = {0};
     Batch batch = {0};
     int result = 0;
+    pthread_mutex_t *turn = turn_of(place);
+    pthread_mutex_lock(turn);
     while (result == 0) {
         Cell current = {.row = place->row, .family = place->family, .qualifier = place->qualifier};
         int found = table_get(table, &current, &storage);
@@ -28,6 +39,7 @@ static int apply(Table *table, const Cell *place, Update *update)
         if (result >= 0)
             result = table_write_if(table, &check, &batch);
     }
+    pthread_mutex_unlock(turn);
     update->assigned_time = batch.assigned_time;
     batch_free(&batch);
     buffer_free(&storage);

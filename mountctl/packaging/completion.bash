@@ -17,7 +17,7 @@ _cellfs() {
     case ${words[1]}:$prev:$cur in
     mount:-o:*)
         compopt -o nospace
-        _cellfs_words "memory= sync ro allow_other gid=" "${cur%"${cur##*,}"}"
+        _cellfs_words "memory= sync ro allow_other gid= timeout= max_cell= drop_foreign" "${cur%"${cur##*,}"}"
         ;;
     mount:*:-*) _cellfs_words "-f -o --help" ;;
     escape:*:-*) _cellfs_words "--view --help" ;;

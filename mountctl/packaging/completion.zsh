@@ -10,6 +10,9 @@ _cellfs_mount_options() {
         'sync[sync the log before each write returns]' \
         'ro[read only]' \
         'allow_other[let other users in]' \
+        'timeout[how long to try an HBase gateway]:duration' \
+        'max_cell[the largest cell that HBase takes]:size' \
+        'drop_foreign[allow dropping HBase tables made by other clients]' \
         'gid[the group that may write]:group id'
 }
 

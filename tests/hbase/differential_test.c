@@ -4,7 +4,7 @@
  */
 #include "engine/lsm/lsm.h"
 #include "tests/crash/sim_disk.h"
-#include "tests/hbase/fixture.h"
+#include "tests/hbase/stores.h"
 #include "tests/unit/engine/random_scan.h"
 
 #include <inttypes.h>
@@ -178,7 +178,7 @@ static void compare(Pair *pair, const Scan *scan)
     print_cells(pair->embedded, scan, &expected);
     size_t at = slice_shared(buffer_slice(&found), buffer_slice(&expected));
     if (at < found.len || at < expected.len) {
-        while (at && found.data[at - 1] != '\n')
+        while (at && buffer_text(&found)[at - 1] != '\n')
             at--;
         fail_test("step %zu: HBase has\n%.300s\nwhere the engine has\n%.300s", pair->step,
                   buffer_text(&found) + at, buffer_text(&expected) + at);
@@ -219,7 +219,7 @@ static void take_step(Pair *pair)
 
 static Table *make_table(Pair *pair, Store *store, const char *name)
 {
-    Table *table = fixture_table(store, name, "");
+    Table *table = test_table(store, name, "");
     assert_ok(table_set_layout(table, pair->shape.layout));
     for (size_t i = 0; i < MODEL_FAMILIES; i++) {
         pair->shape.families[i].declared = true;
@@ -235,10 +235,10 @@ static void run_pair(uint64_t seed, KeyLayout layout, size_t memory)
     pair->shape.layout = layout;
     pair->with_empty_qualifier = seed % 4 < 2;
     manual_clock_init(&pair->clock, INT64_C(1700000000) * SECOND);
-    HbaseOptions options = fixture_options();
+    HbaseOptions options = test_options();
     options.clock = &pair->clock.clock;
     options.memory = memory;
-    Store *cluster = fixture_open(&options);
+    Store *cluster = test_store(&options);
     SimDisk *disk = sim_disk_new();
     Store *local = NULL;
     assert_ok(

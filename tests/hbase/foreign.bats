@@ -144,7 +144,7 @@ their_table() {
     for command in flush 'split r0001500' compact; do
         read -r verb key <<<"$command"
         native "$verb" t ${key:+"$key"}
-        cat "$T/versions=all/scan.tsv" | cmp - before
+        cmp - before <"$T/versions=all/scan.tsv"
     done
     contains "$(cat "$T/regions")" r0001500
 }

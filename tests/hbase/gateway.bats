@@ -13,14 +13,14 @@ teardown_file() {
 }
 
 setup() {
-    cd "$BATS_TEST_TMPDIR"
+    cd "$BATS_TEST_TMPDIR" || return
     NAMESPACE=$(new_store)
     NAMESPACE=${NAMESPACE##*/}
 }
 
 # mount_through GATEWAYS [-o OPTIONS]: with a table that has one counter.
 mount_through() {
-    STORE=hbase://$1/$NAMESPACE
+    export STORE=hbase://$1/$NAMESPACE
     start_mount "${@:2}"
     new_table
     put r f:n 1
@@ -29,7 +29,7 @@ mount_through() {
 mount_through_proxy() {
     "$BATS_TEST_DIRNAME/proxy" "$CELLFS_HBASE_PORT" "$BATS_TEST_TMPDIR/trigger" >port 3>&- &
     eventually test -s port
-    mount_through "127.0.0.1:$(cat port)"
+    mount_through "127.0.0.1:$(cat port)" "$@"
 }
 
 @test "a connection dropped while idle is replaced, even under a paused reader" {
@@ -106,6 +106,14 @@ mount_through_proxy() {
     put r f:n 2
     [[ ! -e trigger ]]
     same "$(cells versions=all)" 'r f:n 2' 'r f:n 1'
+}
+
+@test "a filter that takes too long on the server is applied in the mount" {
+    mount_through_proxy -o timeout=3s
+    put s f:n 2
+    echo getScannerResults stall >trigger
+    same "$(cells where=f:n=2)" 's f:n 2'
+    [[ ! -e trigger ]]
 }
 
 @test "what is no usable gateway is refused at the mount" {

@@ -2,5 +2,5 @@ test('hbase codec', executable('hbase_codec_test', 'codec_test.c', dependencies:
 
 # These need the server, so tests/hbase/test runs them.
 foreach name : ['differential', 'tables']
-  executable('hbase_' + name + '_test', name + '_test.c', 'fixture.c', dependencies: engine_testing)
+  executable('hbase_' + name + '_test', name + '_test.c', 'stores.c', dependencies: engine_testing)
 endforeach

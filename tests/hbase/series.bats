@@ -64,9 +64,9 @@ has_values() {
     exec {reader}<"$E/raw/order=series/cpu.csv"
     echo 'delete cpu from=1704067300' >"$D/ctl"
     echo compact >"$D/ctl"
-    lines=$(wc -l <&"$reader")
+    count=$(wc -l <&"$reader")
     exec {reader}<&-
-    same "$lines" 300001
+    same "$count" 300001
     sleep 1
     same "$(wc -l <"$E/raw/cpu.csv")" 20001
 }

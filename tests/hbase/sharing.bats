@@ -90,7 +90,7 @@ create_each() {
 
 @test "a table moves in and out with cat" {
     cellfs unmount "$OTHER"
-    cellfs mount "$BATS_TEST_TMPDIR/local" "$OTHER"
+    cellfs mount "$BATS_TEST_TMPDIR/store" "$OTHER"
     mkdir -p "$U/families/f" "$OTHER/tables/back/families/f"
     printf 'r\tf:q\told\t5\nr\tf:q\tmid\t7.001\nr\tf:q\tnew\t7.002\n\\x00\tf:\t\\xff\t9\n' >"$U/put.tsv"
     cat "$U/versions=all/scan.tsv" >"$T/put.tsv"
@@ -107,4 +107,11 @@ create_each() {
     cmp saved copy
     run ! rsync "$T/scan.tsv" synced
     run ! tar cf scan.tar -C "$T" scan.tsv
+}
+
+@test "the commands in docs/hbase.md work" {
+    cellfs unmount "$OTHER"
+    OTHER=$BATS_TEST_TMPDIR/local
+    cellfs mount "$BATS_TEST_TMPDIR/store" "$OTHER"
+    check_page docs/hbase.md
 }

@@ -1,5 +1,6 @@
 /* The table interface on a real HBase, where that takes more than a random test would find. */
-#include "tests/hbase/fixture.h"
+#include "tests/hbase/stores.h"
+#include "tests/unit/engine/fixture.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -12,10 +13,10 @@ typedef struct Mounts {
 static int open_mounts(void **state)
 {
     Mounts *mounts = *state = NEW(Mounts);
-    HbaseOptions options = fixture_options();
-    mounts->stores[0] = fixture_open(&options);
-    mounts->stores[1] = fixture_open(&options);
-    mounts->tables[0] = fixture_table(mounts->stores[0], "shared", "f,g");
+    HbaseOptions options = test_options();
+    mounts->stores[0] = test_store(&options);
+    mounts->stores[1] = test_store(&options);
+    mounts->tables[0] = test_table(mounts->stores[0], "shared", "f,g");
     return store_open_table(mounts->stores[1], SPACE_TABLES, SLICE("shared"), &mounts->tables[1]);
 }
 
@@ -30,7 +31,7 @@ static int close_mounts(void **state)
     return 0;
 }
 
-static Cell cell_at(const char *row, const char *value, int64_t time)
+static Cell cell_in(const char *row, const char *value, int64_t time)
 {
     return (Cell){slice_of(row), SLICE("f"), SLICE("q"), slice_of(value), .time = time};
 }
@@ -45,7 +46,7 @@ static int put_if(Table *table, const Check *check, Cell cell)
     return result;
 }
 
-static void put(Table *table, Cell cell)
+static void put_cell(Table *table, Cell cell)
 {
     assert_ok(put_if(table, NULL, cell));
 }
@@ -53,7 +54,7 @@ static void put(Table *table, Cell cell)
 /* Returns whether it is verbatim. */
 static bool assert_newest(Table *table, const char *row, const char *value)
 {
-    Cell cell = cell_at(row, "", 0);
+    Cell cell = cell_in(row, "", 0);
     Buffer storage = {0};
     assert_int_equal(table_get(table, &cell, &storage), 1);
     assert_slice(cell.value, value);
@@ -85,28 +86,28 @@ static Tally tally(Table *table, const Scan *scan)
 static void a_write_passes_another_mounts_future_version(void **state)
 {
     Mounts *mounts = *state;
-    put(mounts->tables[0], cell_at("future", "later", clock_wall(clock_system()) + DAY));
-    put(mounts->tables[1], cell_at("future", "now", TIME_AUTO));
+    put_cell(mounts->tables[0], cell_in("future", "later", clock_wall(clock_system()) + DAY));
+    put_cell(mounts->tables[1], cell_in("future", "now", TIME_AUTO));
     assert_newest(mounts->tables[0], "future", "now");
 }
 
 static void the_newer_of_two_times_in_a_millisecond_stands(void **state)
 {
     Mounts *mounts = *state;
-    put(mounts->tables[0], cell_at("fraction", "newer", 5002));
-    put(mounts->tables[0], cell_at("fraction", "older", 5001));
-    put(mounts->tables[0], cell_at("fraction", "oldest", 5000));
+    put_cell(mounts->tables[0], cell_in("fraction", "newer", 5002));
+    put_cell(mounts->tables[0], cell_in("fraction", "older", 5001));
+    put_cell(mounts->tables[0], cell_in("fraction", "oldest", 5000));
     assert_newest(mounts->tables[0], "fraction", "newer");
 }
 
 static void verbatim_follows_the_version(void **state)
 {
     Mounts *mounts = *state;
-    Cell cell = cell_at("verbatim", "text", 7000);
+    Cell cell = cell_in("verbatim", "text", 7000);
     cell.verbatim = true;
-    put(mounts->tables[0], cell);
+    put_cell(mounts->tables[0], cell);
     assert_true(assert_newest(mounts->tables[1], "verbatim", "text"));
-    put(mounts->tables[0], cell_at("verbatim", "text", 7000));
+    put_cell(mounts->tables[0], cell_in("verbatim", "text", 7000));
     assert_false(assert_newest(mounts->tables[1], "verbatim", "text"));
 }
 
@@ -128,7 +129,7 @@ static void wide_rows_are_read_in_pieces(void **state)
     }
     assert_ok(table_write(table, &batch));
     batch_free(&batch);
-    put(table, cell_at("wide3", "narrow", TIME_AUTO));
+    put_cell(table, cell_in("wide3", "narrow", TIME_AUTO));
 
     Scan scan = {.prefix = SLICE("wide"), .versions = VERSIONS_ALL};
     for (int reverse = 0; reverse <= 1; reverse++) {
@@ -152,7 +153,7 @@ static void long_scans_see_each_row_once(void **state)
     for (int i = 0; i < ROWS; i++) {
         char row[16];
         snprintf(row, sizeof row, "long%05d", i);
-        Cell cell = cell_at(row, i % 2 ? "odd" : "even", TIME_AUTO);
+        Cell cell = cell_in(row, i % 2 ? "odd" : "even", TIME_AUTO);
         assert_ok(batch_put(&batch, &cell));
     }
     assert_ok(table_write(table, &batch));
@@ -169,6 +170,39 @@ static void long_scans_see_each_row_once(void **state)
     assert_int_equal(tally(table, &scan).rows, 5000);
 }
 
+static void filters_run_on_the_server(void **state)
+{
+    Mounts *mounts = *state;
+    Pattern *key = NULL;
+    Pattern *value = NULL;
+    assert_ok(pattern_compile(SLICE("^long0.*777$"), &key));
+    assert_ok(pattern_compile(SLICE("^n[a-c]rrow"), &value));
+    Condition conditions[] = {{SLICE("f"), SLICE("q"), COMPARE_MATCH, SLICE_EMPTY, value},
+                              {SLICE("f"), SLICE("q"), COMPARE_EQUAL, SLICE("narrow"), NULL}};
+    uint64_t before = read_metric(mounts->stores[0], "hbase_received_bytes_total");
+    assert_int_equal(tally(mounts->tables[0], &(Scan){.match = key}).rows, 10);
+    for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+        Scan scan = {.conditions = &conditions[i], .condition_count = 1};
+        assert_int_equal(tally(mounts->tables[0], &scan).rows, 1);
+    }
+    assert_true(read_metric(mounts->stores[0], "hbase_received_bytes_total") < before + 20 * KIB);
+    pattern_free(key);
+    pattern_free(value);
+}
+
+static void a_page_of_large_cells_is_asked_for_again(void **state)
+{
+    Table *table = ((Mounts *)*state)->tables[0];
+    char *bytes = NEW_ARRAY(char, 4 * MIB);
+    for (char row[] = "huge0"; row[4] < '6'; row[4]++) {
+        Cell cell = cell_in(row, "", TIME_AUTO);
+        cell.value = (Slice){bytes, 4 * MIB};
+        put_cell(table, cell);
+    }
+    free(bytes);
+    assert_int_equal(tally(table, &(Scan){.prefix = SLICE("huge")}).rows, 6);
+}
+
 static void limits_are_met_and_named(void **state)
 {
     Table *table = ((Mounts *)*state)->tables[0];
@@ -178,13 +212,13 @@ static void limits_are_met_and_named(void **state)
     assert_refused(put_if(table, NULL, cell), ENAMETOOLONG, "HBase's limit");
     assert_int_equal(tally(table, &(Scan){.range.start = cell.row}).rows, 0);
     cell.row.len -= 100;
-    put(table, cell);
+    put_cell(table, cell);
     assert_int_equal(tally(table, &(Scan){.prefix = SLICE("z")}).rows, 1);
     assert_int_equal(tally(table, &(Scan){.prefix = SLICE("z"), .after = cell.row}).rows, 0);
 
-    cell = cell_at("big", "", TIME_AUTO);
+    cell = cell_in("big", "", TIME_AUTO);
     cell.value = (Slice){bytes, HBASE_CELL_MAX_DEFAULT - 24 - strlen("bigfq")};
-    put(table, cell);
+    put_cell(table, cell);
     cell.value.len++;
     assert_refused(put_if(table, NULL, cell), EFBIG, "max_cell");
     free(bytes);
@@ -214,14 +248,14 @@ static void *count_laps(void *argument)
     Racer *racer = argument;
     Buffer storage = {0};
     while (racer->result >= 0 && racer->wins < LAPS) {
-        Cell cell = cell_at("counter", "", 0);
+        Cell cell = cell_in("counter", "", 0);
         racer->result = table_get(racer->table, &cell, &storage);
         char next[24];
         snprintf(next, sizeof next, "%ld", strtol(buffer_text(&storage), NULL, 10) + racer->step);
         Check check = {cell.row, cell.family, cell.qualifier, !racer->result,
                        buffer_slice(&storage)};
         if (racer->result >= 0)
-            racer->result = put_if(racer->table, &check, cell_at("counter", next, TIME_AUTO));
+            racer->result = put_if(racer->table, &check, cell_in("counter", next, TIME_AUTO));
         racer->wins += racer->result > 0;
     }
     buffer_free(&storage);
@@ -234,7 +268,7 @@ static void *create_empty_cells(void *argument)
     for (int lap = 0; lap < LAPS; lap++) {
         char row[16];
         snprintf(row, sizeof row, "lock%d", lap);
-        Cell cell = cell_at(row, "", TIME_AUTO);
+        Cell cell = cell_in(row, "", TIME_AUTO);
         pthread_barrier_wait(racer->start);
         int result = put_if(racer->table,
                             &(Check){cell.row, cell.family, cell.qualifier, .absent = true}, cell);
@@ -281,13 +315,13 @@ static void one_racer_creates_an_empty_cell(void **state)
 static void settings_reach_another_mount(void **state)
 {
     Mounts *mounts = *state;
-    Table *table = fixture_table(mounts->stores[0], "settings", "f");
+    Table *table = test_table(mounts->stores[0], "settings", "f");
     FamilyOptions options = {.versions = 7, .min_versions = 2, .ttl = HOUR};
     assert_ok(table_alter_family(table, SLICE("f"), &options));
     assert_ok(table_set_split_size(table, GIB));
     assert_ok(table_set_layout(table, (KeyLayout){LAYOUT_SALT, 3}));
     for (int64_t age = 4; age > 1; age--)
-        put(table, cell_at("old", "v", clock_wall(clock_system()) - age * HOUR));
+        put_cell(table, cell_in("old", "v", clock_wall(clock_system()) - age * HOUR));
 
     Table *other = NULL;
     Schema schema;
@@ -306,7 +340,7 @@ static void settings_reach_another_mount(void **state)
     assert_int_equal(regions.count, 3);
 
     assert_ok(table_drop(table));
-    assert_refused(put_if(other, NULL, cell_at("r", "v", TIME_AUTO)), ENOENT, "no table");
+    assert_refused(put_if(other, NULL, cell_in("r", "v", TIME_AUTO)), ENOENT, "no table");
     region_list_free(&regions);
     schema_free(&schema);
     table_release(other);
@@ -321,6 +355,8 @@ int main(void)
         cmocka_unit_test(verbatim_follows_the_version),
         cmocka_unit_test(wide_rows_are_read_in_pieces),
         cmocka_unit_test(long_scans_see_each_row_once),
+        cmocka_unit_test(filters_run_on_the_server),
+        cmocka_unit_test(a_page_of_large_cells_is_asked_for_again),
         cmocka_unit_test(limits_are_met_and_named),
         cmocka_unit_test(checked_writes_lose_nothing),
         cmocka_unit_test(one_racer_creates_an_empty_cell),

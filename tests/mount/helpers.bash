@@ -30,6 +30,11 @@ embedded_only() {
     [[ -z ${CELLFS_TEST_STORE-} ]] || skip "$1"
 }
 
+# laps N: how often to repeat a small step: N, or a tenth of that where each takes round trips.
+laps() {
+    if [[ ${CELLFS_TEST_STORE-} ]]; then echo $(($1 / 10)); else echo "$1"; fi
+}
+
 # start_mount [-o OPTIONS]: mounts $STORE at $MNT, and sets $DAEMON to the daemon's process id.
 start_mount() {
     cd "$BATS_TEST_TMPDIR" || return

@@ -49,10 +49,10 @@ END
 @test "each value is read at once, and so is a bare truncation" {
     local i
     # shellcheck disable=SC2016
-    dash -c 'for i in $(seq 999); do /bin/echo $i >"$0"; cat "$0"; done' "$C" >seen
-    seq 999 | cmp - seen
+    dash -c 'for i in $(seq $1); do /bin/echo $i >"$0"; cat "$0"; done' "$C" "$(laps 999)" >seen
+    seq "$(laps 999)" | cmp - seen
     # shellcheck disable=SC2016
-    dash -c 'for i in $(seq 999); do echo $i >"$0"; : >"$0"; cat "$0"; done' "$C" >seen
+    dash -c 'for i in $(seq $1); do echo $i >"$0"; : >"$0"; cat "$0"; done' "$C" "$(laps 999)" >seen
     [[ ! -s seen ]]
 }
 
@@ -60,8 +60,9 @@ END
     echo 0123456789 >"$C"
     bash -c 'while :; do echo 0123456789 >"$0"; echo abcdefghijklmnopqrst >"$0"; done' "$C" &
     # shellcheck disable=SC2016
-    bash -c 'for i in {1..150}; do busybox cat "$0" | cat; cat "$0"; read -r x <"$0"; echo $x; done' "$C" >seen
-    same "$(wc -l <seen)" 450
+    bash -c 'for i in $(seq $1); do busybox cat "$0" | cat; cat "$0"; read -r x <"$0"; echo $x; done' \
+        "$C" "$(laps 150)" >seen
+    same "$(wc -l <seen)" "$(laps 450)"
     same "$(sort -u seen)" 0123456789 abcdefghijklmnopqrst
 }
 

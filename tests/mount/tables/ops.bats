@@ -93,11 +93,11 @@ END
 @test "8 processes incrementing one counter lose nothing" {
     local workers=()
     for _ in {1..8}; do
-        bash -c 'for i in {1..200}; do echo incr r f:n; done >"$0"' "$T/ops" &
+        bash -c 'for i in $(seq "$1"); do echo incr r f:n; done >"$0"' "$T/ops" "$(laps 200)" &
         workers+=($!)
     done
     wait "${workers[@]}"
-    same "$(cat "$T/rows/r/f/n")" 1600
+    same "$(cat "$T/rows/r/f/n")" "$(laps 1600)"
 }
 
 @test "cellfs cas tells a mismatch from an error" {

@@ -1,9 +1,9 @@
-#include "tests/hbase/fixture.h"
+#include "tests/hbase/stores.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-HbaseOptions fixture_options(void)
+HbaseOptions test_options(void)
 {
     static char address[200];
     const char *server = getenv("CELLFS_HBASE");
@@ -18,14 +18,14 @@ HbaseOptions fixture_options(void)
                           .cell_max = HBASE_CELL_MAX_DEFAULT};
 }
 
-Store *fixture_open(const HbaseOptions *options)
+Store *test_store(const HbaseOptions *options)
 {
     Store *store = NULL;
     assert_ok(hbase_open(options, &store));
     return store;
 }
 
-Table *fixture_table(Store *store, const char *name, const char *families)
+Table *test_table(Store *store, const char *name, const char *families)
 {
     Table *table = NULL;
     assert_ok(store_create_table(store, SPACE_TABLES, slice_of(name)));

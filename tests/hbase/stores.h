@@ -6,8 +6,8 @@
 #include "tests/unit/unit.h"
 
 /* Every store of one process shows the same namespace, which is that process's own. */
-HbaseOptions fixture_options(void);
-Store *fixture_open(const HbaseOptions *options);
+HbaseOptions test_options(void);
+Store *test_store(const HbaseOptions *options);
 
 /* A new table with these families, separated by commas. */
-Table *fixture_table(Store *store, const char *name, const char *families);
+Table *test_table(Store *store, const char *name, const char *families);
