@@ -3,12 +3,17 @@
 #include "engine/leased/state.h"
 
 #include <glib.h>
-#include <signal.h>
+#include <poll.h>
+#include <sys/pidfd.h>
+#include <unistd.h>
 
 #define FRESH_TIME (500 * MILLISECOND)
 
 /* Upkeep waits this long past a term, so that it seldom comes between one writer's bursts. */
 #define UPKEEP_DELAY (5 * MINUTE)
+
+/* A killed process takes a moment to end. */
+enum { DYING_MILLISECONDS = 50 };
 
 static int64_t wall_now(const Leased *leased)
 {
@@ -204,8 +209,14 @@ static bool has_died(Slice writer)
     slice_cut(&pid, ':', &host);
     g_autofree char *digits = g_strdup_printf("%.*s", SLICE_ARGS(pid));
     pid_t process = (pid_t)strtol(digits, NULL, 10);
-    return slice_is(host, g_get_host_name()) && process > 0 && kill(process, 0) != 0 &&
-           errno == ESRCH;
+    if (!slice_is(host, g_get_host_name()))
+        return false;
+    struct pollfd watch = {.fd = pidfd_open(process, 0), .events = POLLIN};
+    if (watch.fd < 0)
+        return errno == ESRCH;
+    bool ended = poll(&watch, 1, DYING_MILLISECONDS) > 0;
+    close(watch.fd);
+    return ended;
 }
 
 static int check_free(const Leased *leased, Claim claim)
@@ -218,10 +229,12 @@ static int check_free(const Leased *leased, Claim claim)
         return 0;
     if (claim == CLAIM_FOR_USER && (!writer.len || has_died(writer)))
         return 0;
+    const char *nonce = writer.len ? memrchr(writer.data, ':', writer.len) : NULL;
     return error_set(EBUSY,
                      "the mount %s is writing it, and only one may at a time; write through that "
                      "one, or wait until it has been idle for %d seconds",
-                     QUOTE(writer), (int)(LEASE_TERM / SECOND));
+                     QUOTE(nonce ? slice_between(writer.data, nonce) : writer),
+                     (int)(LEASE_TERM / SECOND));
 }
 
 int leased_claim(Leased *leased, Claim claim)

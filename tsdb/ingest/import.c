@@ -304,7 +304,12 @@ int ingest_commit(Ingest *ingest)
     if (!ingest->holding)
         return 0;
     Database *database = ingest->database;
+    Clock *clock = store_clock(database->store);
+    int64_t began = clock_steady(clock);
     int result = ingest->refusal.result < 0 ? failure_raise(&ingest->refusal) : store_rows(ingest);
+    int64_t waited = clock_steady(clock) - began; /* a slow store is no pause of the writer's */
+    ingest->stamp_used_at += waited;
+    ingest->stamped_at += waited;
     if (result < 0)
         undo_effects(ingest);
     naming_finish(ingest, result == 0);

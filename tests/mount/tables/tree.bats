@@ -131,6 +131,7 @@ END
 }
 
 @test "a working directory outlasts the pruning of other names" {
+    embedded_only "it takes thousands of round trips, and the store has no part in it"
     remount -o memory=4M
     put_rows 1500
     cd "$T/rows/r0000001/f"
