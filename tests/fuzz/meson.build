@@ -7,6 +7,9 @@ fuzz_targets = {
   'sstable': [sim_disk],
   'chart': [fs],
   'quote': [engine],
+  'series_input': [tree_rig],
+  'series_stored': [tsdb],
+  'series_view': [tree_rig],
   'table_input': [tree_rig],
   'table_view': [tree_rig],
 }
