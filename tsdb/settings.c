@@ -211,5 +211,5 @@ int database_drop_tier(Database *database, Slice name)
     if (result == 0)
         result = storage_expire(database, EFFORT_DUE);
     database_end_maintenance(database);
-    return MIN(result, 0);
+    return result;
 }

@@ -48,7 +48,10 @@ static ValueType parse_number(Slice text, Value *value)
 static int parse_bound(View *view, Slice value, int64_t *time)
 {
     Instant instant;
-    int result = time_parse(view_decode(view, value), &view->times, &instant);
+    TimeContext times = view->times;
+    times.fallback =
+        series_view_of(view)->epoch; /* so that a time that was read can be given back */
+    int result = time_parse(view_decode(view, value), &times, &instant);
     if (result >= 0)
         instant_count(instant, UNIT_NANOSECOND, time);
     return result;
@@ -328,7 +331,7 @@ static int finish(SeriesView *view, int result)
     spec->aggregate_count = view->aggregates.count;
     if (result < 0)
         return result;
-    /* These wait until now because precision= may come after them. */
+    /* These wait until now because precision= and epoch= may come after them. */
     if (view->from.data &&
         (result = parse_bound(&view->view, view->from, &spec->selector.range.from)) < 0)
         return error_wrap(result, "from=");

@@ -37,6 +37,7 @@ FieldMask history_find(History *history, const Series *series, int64_t time)
 void history_forget(History *history)
 {
     vector_free(&history->points);
+    history->shortened = true;
     history->indexed = 0;
     id_set_free(&history->index);
 }

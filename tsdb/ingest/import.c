@@ -28,6 +28,7 @@ void ingest_close(Ingest *ingest)
     vector_free(&ingest->effects);
     vector_free(&ingest->unsaved);
     batch_free(&ingest->batch);
+    budget_refund(store_budget(ingest->database->store), ingest->charged);
     database_release(ingest->database);
     free(ingest);
 }
@@ -299,6 +300,23 @@ static void undo_effects(Ingest *ingest)
     history_forget(&ingest->history);
 }
 
+/* When memory is short, an import gives up remembering its points. */
+static void account(Ingest *ingest)
+{
+    Budget *budget = store_budget(ingest->database->store);
+    History *history = &ingest->history;
+    if (ingest->charged > MIB && budget_left(budget) < budget->limit / 16) {
+        history_forget(history);
+        buffer_free(&ingest->rows);
+        batch_free(&ingest->batch);
+    }
+    size_t bytes = history->points.capacity * sizeof(PastPoint) + id_set_bytes(&history->index) +
+                   ingest->rows.capacity + ingest->batch.records.capacity;
+    budget_charge(budget, bytes);
+    budget_refund(budget, ingest->charged);
+    ingest->charged = bytes;
+}
+
 int ingest_commit(Ingest *ingest)
 {
     if (!ingest->holding)
@@ -317,6 +335,7 @@ int ingest_commit(Ingest *ingest)
     pthread_mutex_unlock(&database->lock);
     pthread_mutex_unlock(&database->gate);
     ingest->rows.len = ingest->effects.count = 0;
+    account(ingest);
     ingest->holding = ingest->has_spelling = ingest->stamp_is_checked = false;
     ingest->recalled = NULL;
     return result;

@@ -18,6 +18,7 @@ struct Ingest {
     uint64_t dialect;
     History history;
     uint64_t overwrites;
+    size_t charged; /* on the budget */
 
     /* The time for points that have none. */
     int64_t stamp;

@@ -54,9 +54,9 @@ static int refuse_series(const Ingest *ingest)
     }
     uint64_t most = ingest->database->settings.max_series;
     if (!worst)
-        return error_set(EMLINK, "a new series would pass max_series (%" PRIu64 "); raise it",
+        return error_set(EDQUOT, "a new series would pass max_series (%" PRIu64 "); raise it",
                          most);
-    return error_set(EMLINK,
+    return error_set(EDQUOT,
                      "a new series would pass max_series (%" PRIu64 "); the tag %s of %s has the "
                      "most values (%zu): make it a field, or raise max_series",
                      most, QUOTE(worst->name), QUOTE(worst_measurement->name), worst->values);

@@ -73,12 +73,21 @@ static int start(Pass *pass)
     return result;
 }
 
-static void account(Pass *pass, size_t bytes)
+static void charge(Pass *pass, size_t bytes)
 {
     Budget *budget = store_budget(pass->database->store);
     budget_charge(budget, bytes);
     budget_refund(budget, pass->charged);
     pass->charged = bytes;
+}
+
+void pass_account(Pass *pass)
+{
+    /* Putting the members in order takes, for a moment, more than they do. */
+    size_t each = sizeof(Member) + 3 * sizeof(uint32_t) + (pass->started ? 0 : 2 * sizeof(Keyed));
+    charge(pass, pass->members.count * each + pass->feed.recent.len + pass->sorter.rows.capacity +
+                     pass->sorter.order.capacity * sizeof(Keyed) +
+                     pass->tally.buckets.count * sizeof(Bucket));
 }
 
 static int make_rows(Pass *pass, uint32_t group, TimeRange window)
@@ -139,10 +148,7 @@ static int load_window(Pass *pass)
         result = skip_gap(pass);
     if (result == 0)
         result = sorter_start_reading(&pass->sorter);
-    account(pass, pass->members.count * (sizeof(Member) + 3 * sizeof(uint32_t)) +
-                      pass->feed.recent.len + pass->sorter.rows.capacity +
-                      pass->sorter.order.capacity * sizeof(Keyed) +
-                      pass->tally.buckets.count * sizeof(Bucket));
+    pass_account(pass);
     return result < 0 ? result : 1;
 }
 
@@ -169,7 +175,7 @@ static void plan_free(Plan *plan)
 void pass_free(Pass *pass)
 {
     counter_add(&pass->database->tsdb->figures.chunks_read, pass->feed.report.chunks);
-    account(pass, 0);
+    charge(pass, 0);
     neighbours_free(&pass->before, &pass->plan);
     neighbours_free(&pass->after, &pass->plan);
     free(pass->lookahead);

@@ -80,6 +80,9 @@ int pass_open(Pass *pass, Database *database, const QuerySpec *spec, Tap *tap,
 int pass_next(Pass *pass, Row *row);
 void pass_free(Pass *pass);
 
+/* Charges the budget with what it holds. */
+void pass_account(Pass *pass);
+
 /* Adds the row in `pass->results` to the sorter, if it passes the tests of results. */
 int pass_emit(Pass *pass, int64_t time, uint32_t group);
 

@@ -187,7 +187,7 @@ static int take_snapshot(Opening *opening)
     if (opening->tap && opening->tap->overflowed)
         return error_set(ENOBUFS, "follow=yes fell too far behind the writers; read faster, or "
                                   "open it again with from=");
-    if (opening->resumption && opening->resumption->is_points)
+    if (opening->tap && opening->resumption && opening->resumption->is_points)
         return take_tapped(opening);
     result = select_series(pass->catalog, opening->measurement, &pass->plan.spec->selector,
                            &opening->series);
@@ -247,6 +247,7 @@ int pass_open(Pass *pass, Database *database, const QuerySpec *spec, Tap *tap,
     }
     if (result < 0)
         return result;
+    pass_account(pass);
     feed_start(&pass->feed);
     pass_survey(pass);
     return 0;

@@ -190,24 +190,58 @@ int editor_checkpoint(Editor *editor)
     return result < 0 || editor->batch.records.len < batch_bytes ? result : editor_commit(editor);
 }
 
-/* Deleted chunks hold their space until a compaction reaches them, and none will in a partition
- * that takes no more writes. So an extent that has been emptied is erased as well. */
+static bool is_vacant(Database *database, Shelf shelf, TimeRange partitions)
+{
+    bool vacant = true;
+    pthread_mutex_lock(&database->lock);
+    const Catalog *catalog = database->catalog;
+    for (size_t i = 0; vacant && i < catalog->by_name.count; i++)
+        vacant = !extents_within(&catalog->by_name.items[i]->extents, shelf, partitions).count;
+    pthread_mutex_unlock(&database->lock);
+    return vacant;
+}
+
+/* From one change's partition to another's, for every measurement or just for theirs. */
+static int erase(Database *database, const ExtentChange *first, const ExtentChange *last,
+                 bool every)
+{
+    char start[MEASUREMENT_KEY_SIZE];
+    char stop[MEASUREMENT_KEY_SIZE];
+    uint32_t id = first->measurement->id;
+    key_store(key_store_partition(start, first->shelf, first->partition), every ? 0 : id, 4);
+    key_store(key_store_partition(stop, last->shelf, last->partition), every ? UINT32_MAX : id + 1,
+              4);
+    return database_erase(database, CHUNK_FAMILY,
+                          (KeyRange){{start, sizeof start}, {stop, sizeof stop}});
+}
+
+/*
+ * Deleted chunks hold their space until a compaction reaches them, which may be long in a partition
+ * that takes no more writes. So what has been emptied is erased as well, and that drops its files.
+ * Each erasure costs a flush, so partitions go in runs, and one measurement's part only if large.
+ */
 static int erase_emptied(Editor *editor)
 {
     enum { WORTH_A_FLUSH = 64 << 10 };
+    Database *database = editor->database;
     combine_changes(&editor->shrunk);
+    const ExtentChange *changes = editor->shrunk.items;
     int result = 0;
-    for (size_t i = 0; result == 0 && i < editor->shrunk.count; i++) {
-        const ExtentChange *change = &editor->shrunk.items[i];
-        if (change->bytes_removed < WORTH_A_FLUSH ||
-            extents_get(&change->measurement->extents, change->shelf, change->partition).rows)
-            continue;
-        int64_t time = partition_range(change->partition).to - 1;
-        ChunkKey start = chunk_key(change->shelf, change->measurement->id, 0, time);
-        ChunkKey stop = chunk_key(change->shelf, change->measurement->id + 1, 0, time);
-        result = database_erase(
-            editor->database, CHUNK_FAMILY,
-            (KeyRange){{start.bytes, MEASUREMENT_KEY_SIZE}, {stop.bytes, MEASUREMENT_KEY_SIZE}});
+    for (size_t start = 0, stop; result == 0 && start < editor->shrunk.count;
+         start = MAX(stop, start + 1)) {
+        const ExtentChange *first = &changes[start];
+        for (stop = start; stop < editor->shrunk.count; stop++) {
+            TimeRange run = {partition_range(first->partition).from,
+                             partition_range(changes[stop].partition).to};
+            if (changes[stop].measurement != first->measurement ||
+                changes[stop].shelf != first->shelf || !is_vacant(database, first->shelf, run))
+                break;
+        }
+        if (stop > start)
+            result = erase(database, first, &changes[stop - 1], true);
+        else if (first->bytes_removed >= WORTH_A_FLUSH &&
+                 !extents_get(&first->measurement->extents, first->shelf, first->partition).rows)
+            result = erase(database, first, first, false);
     }
     return result;
 }

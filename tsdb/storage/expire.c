@@ -137,7 +137,6 @@ int storage_expire(Database *database, Effort effort)
     MeasurementList measurements = {0};
     storage_list_measurements(database, &measurements);
     int64_t now = database_now(database);
-    bool freed = false;
     int result = 0;
     for (size_t i = 0; result == 0 && i < measurements.count; i++) {
         Expiry expiry = {database, measurements.items[i], effort, now, false};
@@ -146,8 +145,7 @@ int storage_expire(Database *database, Effort effort)
             result = expire_slot(&expiry, slot);
         if (result == 0 && (expiry.freed || is_abandoned(database, expiry.measurement)))
             result = reap_expired(database, expiry.measurement);
-        freed |= expiry.freed;
     }
     vector_free(&measurements);
-    return result < 0 ? result : freed;
+    return result;
 }

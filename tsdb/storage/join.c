@@ -138,22 +138,19 @@ static bool is_loose(const ExtentList *extents, size_t position, Effort effort)
     return extent->loose_edits >= (is_past ? 2 : LOOSE_EDITS_DUE);
 }
 
-/* 1 if it had a loose extent, else 0. */
 static int join_measurement(Joiner *joiner, Measurement *measurement, Effort effort)
 {
     SeriesList series = {0};
     int result = 0;
-    bool found = false;
     for (size_t i = 0; result == 0 && i < measurement->extents.count; i++) {
         if (!is_loose(&measurement->extents, i, effort))
             continue;
-        if (!found)
+        if (!series.count)
             storage_list_series(joiner->editor.database, measurement, &series);
-        found = true;
         result = join_extent(joiner, measurement, &series, measurement->extents.items[i], effort);
     }
     vector_free(&series);
-    return result < 0 ? result : found;
+    return result;
 }
 
 int storage_join(Database *database, Effort effort)
@@ -163,15 +160,11 @@ int storage_join(Database *database, Effort effort)
     joiner.editor.joining = true;
     MeasurementList measurements = {0};
     storage_list_measurements(database, &measurements);
-    bool found = false;
-    for (size_t i = 0; result >= 0 && i < measurements.count; i++) {
+    for (size_t i = 0; result == 0 && i < measurements.count; i++)
         result = join_measurement(&joiner, measurements.items[i], effort);
-        found |= result > 0;
-    }
     vector_free(&measurements);
     buffer_free(&joiner.first_cell);
     frame_builder_free(&joiner.builder);
     arena_free(&joiner.arena);
-    result = editor_finish(&joiner.editor, result);
-    return result < 0 ? result : found;
+    return editor_finish(&joiner.editor, result);
 }

@@ -23,7 +23,7 @@ enum { PARTITION_KEY_SIZE = 3, PARTITION_BIAS = 1 << 15 };
 
 static inline char *key_store_partition(char *to, Shelf shelf, Partition partition)
 {
-    return key_store(key_store(to, shelf, 1), (uint64_t)(partition + PARTITION_BIAS), 2);
+    return key_store(key_store(to, shelf, 1), (uint16_t)(partition + PARTITION_BIAS), 2);
 }
 
 static inline Partition key_load_partition(const char *from)

@@ -18,7 +18,7 @@ typedef enum Effort {
     EFFORT_THOROUGH,
 } Effort;
 
-/* Joins short chunks to their neighbours. 1 if there was anything to look at, else 0. */
+/* Joins short chunks to their neighbours. */
 int storage_join(Database *database, Effort effort);
 
 /* ---- settle.c ---- */
@@ -83,5 +83,5 @@ int storage_reap(Database *database, Measurement *measurement, TimeRange range);
 
 /* ---- expire.c ---- */
 
-/* Frees what has outlived its retention, or its tier. 1 if there was any, else 0. */
+/* Frees what has outlived its retention, or its tier. */
 int storage_expire(Database *database, Effort effort);

@@ -77,7 +77,8 @@ again",u=7u 1704067200000000001'
     same "$(<"$DB/max_series")" 1000000
     echo 3 >"$DB/max_series"
     refused 'the tag "id" of "m" has the most values (3)' lp 'm,dc=x,id='{1..4}' v=1 @0'
-    lp 'm,dc=x,id=1 v=2 @1'
+    send 'm,dc=x,id=5 v=1\nm,dc=x,id=1 v=2\n' "$DB/bad=skip/write.lp"
+    logged '1 bad record was skipped'
     ctl delete m id=2
     lp 'm,dc=x,id=4 v=1 @0'
     same "$(cut -d, -f3 "$DB/last/order=series/m.csv" | xargs)" 'id 1 3 4'
@@ -126,4 +127,15 @@ END
     awk 'BEGIN { for (i = 0; i < 20000; i++) print "m{i=\"" i "\"} 1" }' >scrape
     dd if=scrape of="$DB/write.prom" bs=64k status=none
     same "$(cut -d, -f1 "$DB/raw/m.csv" | uniq | wc -l)" 2
+}
+
+@test "a million series stay within the memory budget" {
+    embedded_only 'it measures the daemon'
+    [[ -z ${CELLFS_SANITIZED-} ]] || skip 'sanitizers take memory of their own'
+    awk 'BEGIN { for (t = 1; t <= 2; t++) for (i = 0; i < 1000000; i++) print "m,host=web-" i ",rack=" i % 1000 ",dc=" i % 7 " v=" t, t }' |
+        dd of="$DB/write.lp" bs=1M iflag=fullblock status=none
+    same "$(wc -l <"$DB/raw/m.csv") $(wc -l <"$DB/last/m.csv")" '2000001 1000001'
+    shows 1h/by=/agg=count,p99/m.csv time,v_count,v_p99 1970-01-01T00:00:00Z,2000000,2
+    refused 'max_series' lp 'm,host=one-more v=1'
+    (($(peak_memory) <= 640))
 }
