@@ -5,6 +5,7 @@
 #include "fs/series/input/csv_values.h"
 #include "fs/series/input/import.h"
 #include "fs/text/csv_input.h"
+#include "fs/text/number.h"
 #include "fs/text/words.h"
 
 typedef enum Role { ROLE_UNDECIDED, ROLE_UNNAMED, ROLE_TIME, ROLE_TAG, ROLE_FIELD } Role;
@@ -21,7 +22,7 @@ typedef struct CsvImport {
     CsvInput input;
     Description known; /* the measurement when the file was opened */
     bool texts_are_tags;
-    bool decimal_comma;
+    DecimalMark mark;
     VECTOR(CsvColumn) columns;
     size_t time_column;
     size_t undecided;
@@ -121,15 +122,32 @@ static void apply_known(CsvImport *self, CsvColumn *column)
     self->undecided += column->role == ROLE_UNDECIDED;
 }
 
-static int read_header(CsvImport *self)
+/* As an epoch number, it would be a moment into 1970. */
+static int check_not_serial_date(const CsvImport *self)
 {
-    self->decimal_comma = self->input.reader.delimiter == ';';
+    enum { YEAR_1955 = 20090, YEAR_2120 = 80355 };
+    Slice text = text_trim(self->input.reader.fields.items[self->time_column]);
+    uint64_t days;
+    if (self->import.view.view.times.unit || !unsigned_parse(text, &days) || days < YEAR_1955 ||
+        days > YEAR_2120)
+        return 0;
+    return error_set(EINVAL,
+                     "the time %s looks like a spreadsheet's number for a date; save it as "
+                     "2024-01-31, or name its unit with precision=",
+                     QUOTE(text));
+}
+
+/* `input` starts with the first row. */
+static int read_header(CsvImport *self, Slice input)
+{
+    if (self->input.reader.delimiter == ';')
+        self->mark = csv_has_decimal_comma(input) ? MARK_COMMA : MARK_EITHER;
     for (size_t i = 0; i < self->input.header.count; i++)
         vector_push(&self->columns, (CsvColumn){.name = self->input.header.items[i]});
     int result = apply_view(self);
     for (size_t i = 0; result >= 0 && i < self->columns.count; i++)
         apply_known(self, &self->columns.items[i]);
-    return result;
+    return result < 0 ? result : check_not_serial_date(self);
 }
 
 /* ---- Deciding by values ---- */
@@ -140,7 +158,7 @@ static void weigh_row(const CsvImport *self, const CsvReader *row, Evidence *evi
         Slice text = text_trim(row->fields.items[i]);
         if (self->columns.items[i].role == ROLE_UNDECIDED &&
             !slice_equal(text, self->input.header.items[i]))
-            evidence_add(&evidence[i], text, self->decimal_comma);
+            evidence_add(&evidence[i], text, self->mark);
     }
 }
 
@@ -168,8 +186,7 @@ static void decide_columns(CsvImport *self, Slice later)
 {
     Evidence *evidence = NEW_ARRAY(Evidence, self->columns.count);
     for (size_t i = 0; i < self->columns.count; i++)
-        evidence_add(&evidence[i], text_trim(self->input.reader.fields.items[i]),
-                     self->decimal_comma);
+        evidence_add(&evidence[i], text_trim(self->input.reader.fields.items[i]), self->mark);
     CsvReader ahead = {.delimiter = self->input.reader.delimiter};
     for (size_t used; later.len && csv_read(&ahead, later, &used) > 0;
          later = slice_skip(later, used))
@@ -221,7 +238,7 @@ static int read_field(CsvImport *self, size_t position)
         return 0;
     int result = field.type == TYPE_STRING
                      ? 0
-                     : csv_value_parse(&field, text, self->decimal_comma, column->type_given);
+                     : csv_value_parse(&field, text, self->mark, column->type_given);
     vector_push(&self->import.fields, field);
     return result;
 }
@@ -251,7 +268,7 @@ static int parse_record(Sink *sink, Slice input, size_t *used)
     if (state != CSV_ROW)
         return state;
     bool is_first = !self->columns.count;
-    int result = is_first ? read_header(self) : 0;
+    int result = is_first ? read_header(self, input) : 0;
     bool decides = result >= 0 && self->undecided && (is_first || has_value_to_place(self));
     if (decides)
         decide_columns(self, slice_skip(input, *used));

@@ -14,11 +14,29 @@ bool csv_value_is_missing(Slice text)
 
 enum { NUMBER_BYTES_MAX = 64 };
 
-/* `text`, or a copy in `room` with a point for its comma. */
-static Slice with_decimal_point(Slice text, bool decimal_comma, char room[NUMBER_BYTES_MAX])
+bool csv_has_decimal_comma(Slice text)
 {
-    const char *comma =
-        decimal_comma && text.len <= NUMBER_BYTES_MAX ? memchr(text.data, ',', text.len) : NULL;
+    for (size_t i = 1; i + 1 < text.len; i++)
+        if (text.data[i] == ',' && g_ascii_isdigit(text.data[i - 1]) &&
+            g_ascii_isdigit(text.data[i + 1]))
+            return true;
+    return false;
+}
+
+static bool may_have_thousands_point(Slice text)
+{
+    text_take(&text, '-');
+    Slice thousands = text_take_digits(&text);
+    return thousands.len && thousands.len <= 3 && *thousands.data != '0' && text_take(&text, '.') &&
+           text_take_digits(&text).len == 3 && !text.len;
+}
+
+/* `text`, or a copy in `room` with a point for its comma. */
+static Slice with_decimal_point(Slice text, DecimalMark mark, char room[NUMBER_BYTES_MAX])
+{
+    const char *comma = mark != MARK_POINT && text.len <= NUMBER_BYTES_MAX
+                            ? memchr(text.data, ',', text.len)
+                            : NULL;
     if (!comma)
         return text;
     memcpy(room, text.data, text.len);
@@ -88,14 +106,14 @@ static bool add_numeral(Evidence *evidence, const Numeral *numeral)
     return true;
 }
 
-void evidence_add(Evidence *evidence, Slice text, bool decimal_comma)
+void evidence_add(Evidence *evidence, Slice text, DecimalMark mark)
 {
     if (csv_value_is_missing(text))
         return;
     char room[NUMBER_BYTES_MAX];
     Numeral numeral;
     Value value;
-    if (scan_whole_text(with_decimal_point(text, decimal_comma, room), &numeral)
+    if (scan_whole_text(with_decimal_point(text, mark, room), &numeral)
             ? add_numeral(evidence, &numeral)
             : real_parse(text, &value.real) || is_dressed_number(text)) {
         evidence->numbers++;
@@ -145,14 +163,19 @@ static bool parse_whole(const Numeral *numeral, PointField *field)
                                        : numeral_unsigned(&whole, &field->value.bits);
 }
 
-int csv_value_parse(PointField *field, Slice text, bool decimal_comma, bool may_round)
+int csv_value_parse(PointField *field, Slice text, DecimalMark mark, bool may_round)
 {
     char room[NUMBER_BYTES_MAX];
     Numeral numeral;
     bool parsed;
+    if (mark == MARK_COMMA && may_have_thousands_point(text))
+        return error_set(EINVAL,
+                         "%s in the column %s may mean thousands, as this file has decimal commas; "
+                         "save it without separators for thousands",
+                         QUOTE(text), QUOTE(field->name));
     if (field->type == TYPE_BOOLEAN) {
         parsed = parse_boolean(text, &field->value);
-    } else if (!scan_whole_text(with_decimal_point(text, decimal_comma, room), &numeral)) {
+    } else if (!scan_whole_text(with_decimal_point(text, mark, room), &numeral)) {
         parsed = field->type == TYPE_FLOAT && real_parse(text, &field->value.real);
     } else if (field->type != TYPE_FLOAT) {
         parsed = parse_whole(&numeral, field);

@@ -15,15 +15,23 @@ typedef struct Evidence {
     bool needs_unsigned; /* ...and so would an integer */
 } Evidence;
 
+/* What parts a number from its decimals. Only a file delimited by semicolons may use a comma. */
+typedef enum DecimalMark {
+    MARK_POINT,
+    MARK_EITHER,
+    MARK_COMMA, /* it does, so 1.200 may be 1200, and is refused */
+} DecimalMark;
+
+bool csv_has_decimal_comma(Slice text);
+
 /* Empty, NA, N/A or null. `text` is trimmed, as it is below. */
 bool csv_value_is_missing(Slice text);
 
-/* `decimal_comma` is for files that are not delimited by commas, where 0,5 is a half. */
-void evidence_add(Evidence *evidence, Slice text, bool decimal_comma);
+void evidence_add(Evidence *evidence, Slice text, DecimalMark mark);
 
 /* TYPE_NONE if there has been no value. */
 ValueType evidence_type(const Evidence *evidence);
 
 /* Sets the value of `field`, which has its name and its type, but not a string. Unless `may_round`,
  * a whole number that a float would change is refused. */
-int csv_value_parse(PointField *field, Slice text, bool decimal_comma, bool may_round);
+int csv_value_parse(PointField *field, Slice text, DecimalMark mark, bool may_round);

@@ -2,6 +2,7 @@
 
 #include "fs/core/tree.h"
 #include "fs/text/number.h"
+#include "fs/text/words.h"
 
 #include <inttypes.h>
 
@@ -105,6 +106,13 @@ int import_time_of_text(PointImport *import, Slice text, int64_t *time)
         if (!has_decimals)
             return import_time_of_count(import, count, time);
         fix_unit(times, count);
+        while (text_take(&decimals, '0'))
+            continue;
+        if (times->unit == UNIT_NANOSECOND && decimals.len)
+            return error_set(EINVAL,
+                             "%s is finer than a nanosecond; name its unit with precision=, or if "
+                             "it is a spreadsheet's number for a date, save it as 2024-01-31 09:30",
+                             QUOTE(text));
     }
     Instant instant;
     if (text.len && !g_ascii_isdigit(*text.data)) /* "now" is not when the file was opened */

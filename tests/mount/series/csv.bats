@@ -46,6 +46,9 @@ append() {
     refused 'would lose digits' append 'time,v\n4,9007199254740993\n' a.csv
     refused '"1,234.5" in the column "v"' send 'time,v,w\n1,"1,234.5",1\n' "$DB/raw/b.csv"
     refused '"01/02/2024" is not a time' send 'date,v\n01/02/2024,1\n' "$DB/raw/b.csv"
+    refused "spreadsheet's number for a date" send 'date,v\n45304,1\n' "$DB/raw/b.csv"
+    refused "spreadsheet's number for a date" send 'date,v\n45304.375,1\n' "$DB/raw/b.csv"
+    refused 'may mean thousands' send 'time;v;w\n1;1.200;0,5\n' "$DB/raw/b.csv"
     refused 'no column holds numbers' send 'time,v\n1,text\n' "$DB/raw/b.csv"
     refused 'tags=: the header has no column "x"' send 'time,v\n1,1\n' "$DB/raw/tags=x/b.csv"
     same "$(ls "$DB/raw")" a.csv
