@@ -62,6 +62,7 @@ void layout_store_batch(KeyLayout layout, const Batch *batch, Batch *stored)
     for (size_t i = 0; i < batch->families.count; i++)
         vector_push(&stored->families, batch->families.items[i]);
     buffer_reserve(&stored->records, batch->records.len + batch->count * prefix_length(layout));
+    stored->reserved = batch->reserved;
     Buffer key = {0};
     for (const char *record = batch->records.data; stored->count < batch->count;) {
         Cell cell = record_cell(record);

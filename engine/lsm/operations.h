@@ -16,6 +16,7 @@ int lsm_drop_family(Table *base, Slice name);
 int lsm_erase(Table *base, Slice family, KeyRange range);
 
 /* write.c */
+int lsm_reserve(Store *base, size_t bytes);
 int lsm_write(Table *base, const Check *check, Batch *batch);
 int lsm_delete_versions(Table *base, const Cell *cell, const int64_t *times, size_t count);
 

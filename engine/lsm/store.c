@@ -60,14 +60,6 @@ static int lsm_sync(Store *base)
     return wal_sync(lsm_store(base)->wal);
 }
 
-static int lsm_reserve(Store *base, size_t bytes)
-{
-    LsmStore *store = lsm_store(base);
-    bytes += KIB; /* the keys and the framing */
-    int result = space_admit(store, bytes);
-    return result < 0 ? result : wal_reserve(store->wal, bytes);
-}
-
 static void store_free(LsmStore *store)
 {
     background_stop(store);

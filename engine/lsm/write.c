@@ -54,6 +54,20 @@ static int begin_logging(LsmStore *store, size_t bytes)
     }
 }
 
+int lsm_reserve(Store *base, size_t bytes)
+{
+    LsmStore *store = lsm_store(base);
+    bytes += KIB; /* the framing */
+    int result = space_admit(store, bytes);
+    if (result == 0)
+        result = begin_logging(store, bytes);
+    if (result < 0)
+        return result;
+    result = wal_reserve(store->wal, bytes);
+    pthread_mutex_unlock(&store->logging);
+    return result;
+}
+
 static int log_and_add(LsmStore *store, const Route *route, Slice records)
 {
     int result = begin_logging(store, records.len);
@@ -149,7 +163,8 @@ int lsm_write(Table *base, const Check *check, Batch *batch)
 {
     LsmTable *table = lsm_table(base);
     background_catch_up(table);
-    int result = only_deletes(batch) ? 0 : space_admit(table->store, batch->records.len);
+    bool admitted = batch->reserved || only_deletes(batch);
+    int result = admitted ? 0 : space_admit(table->store, batch->records.len);
     if (result < 0)
         return result;
 

@@ -115,6 +115,7 @@ static int plan_append(Update *update, const Cell *current, bool found, Batch *b
     Cell next = *current;
     next.time = self->replaces ? self->own_time : TIME_AUTO;
     cell_set_contents(&next, buffer_slice(&contents));
+    batch->reserved = true; /* by the write(2) that brought the bytes */
     int result = batch_put(batch, &next);
     buffer_free(&contents);
     return result;

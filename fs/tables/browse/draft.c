@@ -85,7 +85,7 @@ static int put_contents(Draft *draft)
     Cell cell = draft->place;
     cell_set_contents(&cell, buffer_slice(&draft->contents));
     Check absent = check_unchanged(&cell, false);
-    Batch batch = {0};
+    Batch batch = {.reserved = true};
     int result = batch_put(&batch, &cell);
     if (result >= 0)
         result = table_write_if(draft->directory->table, draft->exclusive ? &absent : NULL, &batch);

@@ -123,6 +123,25 @@ static void on_a_full_disk_deleting_lets_writes_resume(void **state)
     assert_int_equal(count_rows(fixture->table, &(Scan){0}), rows - 1000);
 }
 
+/* A cell's close(2) cannot report a full disk, so what its write(2) admitted must be taken. */
+static void a_reserved_write_is_taken_even_if_others_fill_the_disk_first(void **state)
+{
+    Fixture *fixture = *state;
+    sim_disk_set_capacity(fixture->sim, 512 * KIB);
+    assert_ok(store_reserve(fixture->store, 4 * KIB));
+    for (size_t rows = 0; try_put_rows(fixture->table, rows, 10) == 0;)
+        rows += 10;
+    assert_refused(store_reserve(fixture->store, 4 * KIB), ENOSPC, "the disk is full");
+
+    Cell cell = cell_at("late", "f:q");
+    cell.value = (Slice){(char[4 * KIB]){0}, 4 * KIB};
+    Batch batch = {.reserved = true};
+    assert_ok(batch_put(&batch, &cell));
+    assert_ok(table_write(fixture->table, &batch));
+    batch_free(&batch);
+    assert_int_equal(count_rows(fixture->table, &(Scan){.prefix = SLICE("late")}), 1);
+}
+
 static void a_table_can_be_dropped_when_others_have_filled_the_disk(void **state)
 {
     Fixture *fixture = *state;
@@ -194,6 +213,7 @@ int main(void)
         fixture_test(a_read_only_store_replays_its_log_and_changes_nothing),
         fixture_test(with_sync_a_write_survives_a_power_cut),
         fixture_test(on_a_full_disk_deleting_lets_writes_resume),
+        fixture_test(a_reserved_write_is_taken_even_if_others_fill_the_disk_first),
         fixture_test(a_table_can_be_dropped_when_others_have_filled_the_disk),
         fixture_test(a_backup_is_the_store_as_it_was_when_it_began),
     };
