@@ -52,7 +52,7 @@ load helpers
 }
 
 @test "rollups are whole after raw has expired" {
-    awk -v start=$T0 'BEGIN { for (i = 0; i < 7200; i++) print "m v=" i * 7919 % 1000 / 8, start + i }' >in
+    awk -v start="$T0" 'BEGIN { for (i = 0; i < 7200; i++) print "m v=" i * 7919 % 1000 / 8, start + i }' >in
     cat in >"$DB/write.lp"
     view=agg=count,sum,mean,min,max,first,last,increase/m.csv
     cat "$DB"/{1m,1h}/$view >before

@@ -58,7 +58,7 @@ sums() {
 
 @test "expire frees the disk" {
     embedded_only 'it measures the store'
-    awk -v start=$T0 'BEGIN { for (i = 0; i < 400000; i++) print "m v=" rand(), start + i }' >"$DB/write.lp"
+    awk -v start="$T0" 'BEGIN { for (i = 0; i < 400000; i++) print "m v=" rand(), start + i }' >"$DB/write.lp"
     ctl compact
     before=$(du -cb "$STORE"/*.sst | tail -n 1 | cut -f1)
     echo 1d | tee "$DB"/retention/{raw,1m} >/dev/null

@@ -180,7 +180,11 @@ static void six_years_leave_the_disk_level(void **state)
         most[step / STEPS_A_YEAR] = MAX(most[step / STEPS_A_YEAR], sim_disk_used(rig->sim));
     }
 
-    assert_in_range(most[6], most[5] * 0.9, most[5] * 1.05);
+    /* What has been rewritten waits for a compaction, so the level is a saw-tooth. */
+    assert_in_range(most[6], most[5] * 0.85, most[5] * 1.15);
+    assert_ok(database_compact(rig->database));
+    assert_true(most[6] < 2 * sim_disk_used(rig->sim));
+    assert_true(sim_disk_used(rig->sim) < most[4]);
     assert_string_equal(tiers_for(rig, HOURS(1)), "raw");
     assert_string_equal(tiers_for(rig, DAYS(30)), "1m");
     assert_string_equal(tiers_for(rig, DAYS(365)), "1h");
