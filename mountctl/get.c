@@ -7,16 +7,27 @@
 #include "mountctl/mounts.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 
-#define PIPELINE_BYTES (512 * KIB)
+#define PIPELINE_BYTES (256 * KIB)
+
+/* One open of `ops`. There are two, so that one's replies are printed while the other is busy. */
+typedef struct Channel {
+    const char *path;
+    int ops;
+    Buffer replies;
+    pthread_t printer;
+    bool is_printing;
+    Failure failure;
+} Channel;
 
 typedef struct Getter {
     const char *table;
-    char *ops_path;
-    int ops; /* -1 where it may not be written; each row is then read through a view */
+    bool has_ops; /* else it may not be written, and each row is read through a view */
+    Channel channels[2];
+    size_t turn;
     Buffer requests;
-    Buffer replies;
 } Getter;
 
 static int print(Slice lines)
@@ -39,16 +50,37 @@ static int print_cells(Buffer *replies)
     return result;
 }
 
-static int exchange(Getter *getter)
+static void *print_replies(void *argument)
 {
-    if (!write_all(getter->ops, buffer_slice(&getter->requests)))
-        return path_failure(getter->ops_path);
-    getter->requests.len = 0;
+    Channel *channel = argument;
     int result = 0;
     ssize_t len = 0;
-    while (result >= 0 && (len = read_more(getter->ops, &getter->replies, PIPELINE_BYTES)) > 0)
-        result = print_cells(&getter->replies);
-    return len < 0 ? path_failure(getter->ops_path) : result;
+    while (result >= 0 && (len = read_more(channel->ops, &channel->replies, PIPELINE_BYTES)) > 0)
+        result = print_cells(&channel->replies);
+    failure_keep(&channel->failure, len < 0 ? path_failure(channel->path) : result);
+    return NULL;
+}
+
+static int await_printer(Channel *channel)
+{
+    if (channel->is_printing)
+        pthread_join(channel->printer, NULL);
+    channel->is_printing = false;
+    return failure_raise(&channel->failure);
+}
+
+static int exchange(Getter *getter)
+{
+    Channel *channel = &getter->channels[getter->turn++ % 2];
+    if (!write_all(channel->ops, buffer_slice(&getter->requests)))
+        return path_failure(channel->path);
+    getter->requests.len = 0;
+    int result = await_printer(&getter->channels[getter->turn % 2]);
+    if (result < 0)
+        return result;
+    errno = pthread_create(&channel->printer, NULL, print_replies, channel);
+    channel->is_printing = !errno;
+    return errno ? error_from_errno("starting a thread") : 0;
 }
 
 static int get_through_view(Getter *getter, Slice escaped)
@@ -58,10 +90,12 @@ static int get_through_view(Getter *getter, Slice escaped)
     Buffer name = buffer_of(SLICE("row="));
     percent_encode(buffer_slice(key), &name);
     buffer_append(&name, SLICE("/scan.tsv"));
-    int result = file_slurp(getter->table, buffer_text(&name), &getter->replies);
+    Buffer cells = {0};
+    int result = file_slurp(getter->table, buffer_text(&name), &cells);
     if (result >= 0)
-        result = print(buffer_slice(&getter->replies));
-    key->len = getter->replies.len = 0;
+        result = print(buffer_slice(&cells));
+    key->len = 0;
+    buffer_free(&cells);
     buffer_free(&name);
     return result;
 }
@@ -72,7 +106,7 @@ static int get_row(Getter *getter, Slice key)
         return 0;
     if (memchr(key.data, '\t', key.len))
         return error_set(EINVAL, "the key %s has a tab; write that as \\t", QUOTE(key));
-    if (getter->ops < 0)
+    if (!getter->has_ops)
         return get_through_view(getter, key);
     buffer_append(&getter->requests, SLICE("get\t"));
     buffer_append(&getter->requests, key);
@@ -109,22 +143,29 @@ static int get_input(Getter *getter)
 
 static int run_get(char **arguments, size_t count)
 {
-    Getter getter = {arguments[0], g_build_filename(arguments[0], "ops", NULL), .ops = -1};
-    getter.ops = open(getter.ops_path, O_RDWR | O_CLOEXEC);
-    int result = 0;
-    if (getter.ops < 0 && errno != EROFS && errno != EACCES)
-        result = path_failure(getter.ops_path);
-    else if (count == 1)
-        result = get_input(&getter);
+    g_autofree char *path = g_build_filename(arguments[0], "ops", NULL);
     g_autofree char *keys = g_strjoinv("\n", arguments + 1);
-    if (result >= 0)
-        result = get_lines(&getter, slice_of(keys));
-    if (getter.ops >= 0)
-        close(getter.ops);
+    Getter getter = {.table = arguments[0], .has_ops = true};
+    Failure failure = {0};
+    for (size_t i = 0; i < COUNT_OF(getter.channels); i++) {
+        int ops = open(path, O_RDWR | O_CLOEXEC);
+        if (ops < 0 && errno != EROFS && errno != EACCES)
+            failure_keep(&failure, path_failure(path));
+        getter.channels[i] = (Channel){.path = path, .ops = ops};
+        getter.has_ops &= ops >= 0;
+    }
+    if (!failure.result)
+        failure_keep(&failure,
+                     count == 1 ? get_input(&getter) : get_lines(&getter, slice_of(keys)));
+    for (Channel *channel = getter.channels; channel < getter.channels + COUNT_OF(getter.channels);
+         channel++) {
+        failure_keep(&failure, await_printer(channel));
+        if (channel->ops >= 0)
+            close(channel->ops);
+        buffer_free(&channel->replies);
+    }
     buffer_free(&getter.requests);
-    buffer_free(&getter.replies);
-    g_free(getter.ops_path);
-    return result;
+    return failure_raise(&failure);
 }
 
 const Subcommand get_command = {
