@@ -1,6 +1,7 @@
 #include "fs/fuse/inodes.h"
 
 #include "engine/io/clock.h"
+#include "fs/core/caller.h"
 
 #include <fuse_lowlevel.h>
 
@@ -66,30 +67,48 @@ static void unname(InodeTable *table, Inode *inode)
     inode->named = false;
 }
 
-static int64_t *contention_of(InodeTable *table, const Node *node)
+/* For a path's inode number, or a process. Sharing a slot only costs a few lookups. */
+static int64_t *contention_of(InodeTable *table, uint64_t subject)
 {
-    return &table->contended_until[(node->ino >> 2) % CONTENTION_SLOTS];
+    return &table->contended_until[subject % CONTENTION_SLOTS];
 }
 
 static bool may_be_named(InodeTable *table, const Node *node)
 {
-    if (node->ops->is_directory)
-        return true;
-    return !node->ops->is_generated && clock_steady(clock_system()) >= *contention_of(table, node);
+    if (node->ops->is_directory || node->ops->is_generated)
+        return node->ops->is_directory;
+    return clock_steady(clock_system()) >=
+           MAX(*contention_of(table, node->ino),
+               *contention_of(table, (uint64_t)caller_current()->pid));
 }
 
-/* The named inode for a lookup to return, if there is one and it is fit to. */
+/* The named inode for a lookup to return, if there is one and it is fit to. One that is contended
+ * stays named, since the kernel may yet use the name that it remembers for a rename. */
 static Inode *find_usable(InodeTable *table, Node *directory, Slice name)
 {
     Inode *inode = find_named(table, directory, name);
-    if (!inode)
-        return NULL;
-    if (inode->node->gone || !may_be_named(table, inode->node)) {
+    if (inode && inode->node->gone)
         unname(table, inode);
+    if (!inode || !inode->named || !may_be_named(table, inode->node))
         return NULL;
-    }
     inode->lookups++;
     return inode;
+}
+
+Node *inode_named_node(InodeTable *table, Inode *parent, Slice name)
+{
+    pthread_mutex_lock(&table->lock);
+    Inode *inode = find_named(table, parent->node, name);
+    Node *node = inode && !inode->node->gone ? node_retain(inode->node) : NULL;
+    pthread_mutex_unlock(&table->lock);
+    return node;
+}
+
+void inodes_expect_retry(InodeTable *table, pid_t process)
+{
+    pthread_mutex_lock(&table->lock);
+    *contention_of(table, (uint64_t)process) = clock_steady(clock_system()) + CONTENTION_TIME;
+    pthread_mutex_unlock(&table->lock);
 }
 
 Inode *inode_find(InodeTable *table, Inode *parent, Slice name)
@@ -107,7 +126,7 @@ static Inode *add_inode(InodeTable *table, Inode *parent, Node *node)
     inode->parent = parent;
     inode->lookups = 1;
     inode->link.data = inode;
-    inode->named = may_be_named(table, node);
+    inode->named = may_be_named(table, node) && !find_named(table, parent->node, node->name);
     if (inode->named)
         g_hash_table_add(table->named, inode);
     g_queue_push_tail_link(&table->all, &inode->link);
@@ -202,8 +221,7 @@ OpenFile *inode_try_add_file(InodeTable *table, Inode *inode, pid_t opener)
     } else {
         inode->has_turned_away = true;
         inode->turned_away = opener;
-        *contention_of(table, inode->node) = clock_steady(clock_system()) + CONTENTION_TIME;
-        unname(table, inode);
+        *contention_of(table, inode->node->ino) = clock_steady(clock_system()) + CONTENTION_TIME;
     }
     pthread_mutex_unlock(&table->lock);
     return file;

@@ -53,7 +53,7 @@ struct Inode {
     bool pinned;
 };
 
-enum { CONTENTION_SLOTS = 256 };
+enum { CONTENTION_SLOTS = 1021 };
 
 typedef struct InodeTable {
     pthread_mutex_t lock;
@@ -87,6 +87,13 @@ Inode *inode_add(InodeTable *table, Inode *parent, Node *node);
 Inode *inode_add_created(InodeTable *table, Inode *parent, Node *node);
 
 void inode_forget(InodeTable *table, Inode *inode, uint64_t lookups);
+
+/* The node of the name's inode, retained, or NULL. */
+Node *inode_named_node(InodeTable *table, Inode *parent, Slice name);
+
+/* The process was told ESTALE. The kernel tries again only once, so that try must not be turned
+ * away: for a while the process's lookups get inodes of their own. */
+void inodes_expect_retry(InodeTable *table, pid_t process);
 
 /* The next lookup of this name gets a new inode. */
 void inode_unname(InodeTable *table, Inode *parent, Slice name);

@@ -174,12 +174,8 @@ static int find_subject(const Call *call, Node **node)
     int result = call_check_change(call);
     if (result < 0)
         return result;
-    Inode *inode = inode_find(&call->mount->inodes, call->inode, call->name);
-    if (!inode)
-        return node_lookup(call->node, call->name, node);
-    *node = node_retain(inode->node);
-    inode_forget(&call->mount->inodes, inode, 1);
-    return 0;
+    *node = inode_named_node(&call->mount->inodes, call->inode, call->name);
+    return *node ? 0 : node_lookup(call->node, call->name, node);
 }
 
 static void serve_remove(fuse_req_t request, fuse_ino_t parent, const char *name)

@@ -76,6 +76,9 @@ reads_alike() {
     put_rows 220000
     reads_alike "$T/scan.tsv"
     (($(stat -c %s "$T/scan.tsv") > $(stat -c %s saved)))
+    mkdir -p "$MNT/tables/copy/families/f"
+    cp "$T/scan.tsv" "$MNT/tables/copy/put.tsv"
+    cmp saved - <"$MNT/tables/copy/scan.tsv"
     run ! tail -c 5 "$T/scan.tsv"
     run ! rsync "$T/scan.tsv" synced
     run ! tar cf scan.tar -C "$T" scan.tsv

@@ -81,8 +81,9 @@ static int open_writer(Node *file, int flags, bool is_new, Handle **handle)
     int result = key_node_check_changeable(file);
     if (result >= 0 && !is_new && !(flags & O_TRUNC)) {
         result = read_stored(file, &options.contents, NULL);
-        /* The kernel remembered a name that has gone. This makes it ask again, and create it. */
-        if (result == 0 && !is_being_made(file))
+        /* The kernel remembered a name that has gone. It does not say whether the caller would
+         * create it, as one who appends would; ESTALE makes it look the name up again. */
+        if (result == 0 && !(flags & O_APPEND) && !is_being_made(file))
             return -ESTALE;
     } else if (result >= 0) {
         result = family_check(table_of(file), place.family, NULL);

@@ -228,3 +228,32 @@ END
     echo zstd:9 >"$family/compression"
     same "$(cat "$family/compression")" zstd:9
 }
+
+@test "readers of a cell that is replaced by renaming always find it whole" {
+    echo 0 >"$C"
+    python3 - "$C" <<'END'
+import multiprocessing, os, sys, time
+cell, deadline = sys.argv[1], time.monotonic() + 1.5
+
+def work(role):
+    turn = 0
+    while time.monotonic() < deadline:
+        turn += 1
+        if role == "replace":
+            with open(cell + ".new", "w") as file:
+                print(turn, file=file)
+            os.rename(cell + ".new", cell)
+            with open(cell) as file:
+                assert int(file.read()) == turn
+        elif role == "read":
+            with open(cell) as file:
+                int(file.read())
+        else:
+            try:
+                open(cell + ".new").close()
+            except FileNotFoundError:
+                pass
+
+multiprocessing.get_context("fork").Pool(5).map(work, ["replace", "read", "read", "read", "pry"], 1)
+END
+}
