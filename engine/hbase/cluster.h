@@ -1,7 +1,7 @@
 /*
  * What the files of the HBase back end share.
  *
- *   store.c, names.c    tables by name            rpc.c,  gateways.c   requests, retries, failover
+ *   store.c, names.c    tables by name            rpc.c, gateways.c    requests, retries, failover
  *   table.c, admin.c    a table and its schema    thrift.c, filter.c   what goes over the wire
  *   plan.c, write.c     writing                   pages.c, scanner.c   reading
  *

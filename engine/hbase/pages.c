@@ -44,10 +44,12 @@ static void build_query(const Pages *pages, RowQuery *query)
     if (filtered && scan->match)
         filters_add_match(&query->filters, scan->match);
     row_query_add_columns(query, reading->tested.items, reading->tested.count);
-    row_query_add_columns(query, reading->columns.items, reading->columns.count);
+    bool has_times = reading->from || reading->to;
+    /* To count the rows that pass a condition takes no other column. */
+    if (!scan->keys_only || !scan->condition_count || scan->column_count || has_times)
+        row_query_add_columns(query, reading->columns.items, reading->columns.count);
 
     /* Conditions test the newest version, even if it is outside the scan's times. */
-    bool has_times = reading->from || reading->to;
     bool all_times = has_times && (scan->condition_count || pages->plain);
     query->from = all_times ? 0 : reading->from;
     query->to = all_times ? 0 : reading->to;

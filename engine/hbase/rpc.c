@@ -179,9 +179,12 @@ static int refusal(Slice message)
         if (memmem(line.data, line.len, kinds[i].text, strlen(kinds[i].text)))
             code = kinds[i].code;
     }
-    Slice package = SLICE("org.apache.hadoop.hbase.");
-    if (slice_starts_with(line, package))
-        line = slice_skip(line, package.len);
+    static const char *const noise[] = {"org.apache.hadoop.hbase.",
+                                        "DoNotRetryIOException: ", "java.lang.RuntimeException: "};
+    for (size_t i = 0; i < COUNT_OF(noise); i++) {
+        if (slice_starts_with(line, slice_of(noise[i])))
+            line = slice_skip(line, strlen(noise[i]));
+    }
     return error_set(code, "HBase refused: %s", QUOTE(line));
 }
 

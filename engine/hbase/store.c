@@ -1,5 +1,6 @@
 /* A cluster as a store: opening it, and finding its tables. */
 #include "engine/base/error.h"
+#include "engine/base/metrics.h"
 #include "engine/hbase/cluster.h"
 
 /* What HBase counts in a cell besides its row, family, qualifier and value. */
@@ -172,6 +173,10 @@ static int reserve(Store *store, size_t bytes)
 
 static void write_metrics(Store *store, Buffer *out)
 {
+    static const Metric budget = {"memory_budget_bytes", METRIC_GAUGE, "The memory= option."};
+    static const Metric used = {"memory_used_bytes", METRIC_GAUGE, "Memory charged to the budget."};
+    metric_write(out, &budget, store->budget.limit);
+    metric_write(out, &used, store->budget.charged);
     gateways_metrics(&cluster_of(store)->gateways, out);
 }
 
