@@ -37,7 +37,7 @@ typedef struct Batch {
     Buffer records; /* see record.h */
     size_t count;
     VECTOR(BatchFamily) families; /* those that the records name, by index */
-    /* Set it if store_reserve() has admitted this much: a nearly full disk then takes it too. */
+    /* A nearly full disk takes it too: store_reserve() admitted it, or it serves to free space. */
     bool reserved;
     /* After a write: the time that the last put with TIME_AUTO was given. */
     int64_t assigned_time;

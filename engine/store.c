@@ -59,16 +59,22 @@ int store_reserve(Store *store, size_t bytes)
     return result < 0 ? result : store->ops->reserve(store, bytes);
 }
 
+static uint64_t room_on(Disk *disk)
+{
+    DiskSpace space = {0};
+    return disk && disk_space(disk, &space) == 0 ? space.available : 0;
+}
+
+/* Beside the store, since $TMPDIR may be memory; but queries must go on when that disk is full. */
 int store_open_spill(Store *store, File **file)
 {
-    if (!store->traits.read_only)
-        return disk_open(store->disk, "a spill file", FILE_TEMPORARY, file);
-
+    uint64_t room = store->traits.read_only ? 0 : room_on(store->disk);
     const char *path = getenv("TMPDIR");
     Disk *scratch = NULL;
-    int result = disk_open_directory(path ? path : "/tmp", DISK_READ, &scratch);
-    if (result == 0)
-        result = disk_open(scratch, "a spill file", FILE_TEMPORARY, file);
+    int result = room < GIB ? disk_open_directory(path ? path : "/tmp", DISK_READ, &scratch) : 0;
+    if (result == 0 || room)
+        result = disk_open(!scratch || room > room_on(scratch) ? store->disk : scratch,
+                           "a spill file", FILE_TEMPORARY, file);
     disk_close(scratch);
     return result;
 }

@@ -84,6 +84,7 @@ int database_check_writable(Database *database)
 
 int database_write(Database *database, Batch *batch)
 {
+    batch->reserved = true;
     return table_write(database->table, batch);
 }
 

@@ -115,7 +115,7 @@ int64_t database_now(Database *database);
 /* Whatever changes a database asks this first. */
 int database_check_writable(Database *database);
 
-/* Every change to the table goes through these two. */
+/* Every change to the table but an import's goes through these two, which a full disk admits. */
 int database_write(Database *database, Batch *batch);
 int database_erase(Database *database, Slice family, KeyRange range);
 

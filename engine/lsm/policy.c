@@ -13,6 +13,7 @@ typedef struct Census {
     double cells;
     double tombstones;
     double expired;
+    bool shares_files; /* which may hold rows that nothing uses any more */
 } Census;
 
 static Census take_census(const Stack *stack, const FamilyOptions *options, int64_t now)
@@ -27,6 +28,7 @@ static Census take_census(const Stack *stack, const FamilyOptions *options, int6
             double share = (double)part->disk / (double)facts->extent.disk;
             double cells = share * (double)facts->extent.cells;
             census.cells += cells;
+            census.shares_files |= !part_is_whole(part);
             census.tombstones += share * (double)facts->tombstones;
             if (facts->oldest < cutoff) { /* taking the times to be spread evenly */
                 double span = (double)facts->newest - (double)facts->oldest + 1;
@@ -71,7 +73,8 @@ Selection policy_select(const Stack *stack, const FamilyOptions *options, int64_
 {
     Census census = take_census(stack, options, now);
     double dead = 2 * census.tombstones + census.expired; /* each tombstone hides a cell or more */
-    if (urge == URGE_MAJOR || dead > (urge == URGE_SPACE ? 0 : census.cells / 2))
+    bool may_shrink = dead > 0 || census.shares_files || stack->count > 1;
+    if (urge == URGE_MAJOR || (urge == URGE_SPACE && may_shrink) || dead > census.cells / 2)
         return (Selection){0, stack->count, true};
     if (urge == URGE_MINOR)
         return find_recent(stack);

@@ -11,6 +11,14 @@ teardown() {
     ! mountpoint -q disk || umount disk
 }
 
+move_to_small_disk() {
+    embedded_only "the disk is HBase's"
+    cellfs unmount "$MNT"
+    mkdir disk
+    mount -t tmpfs -o "size=$1" tmpfs disk || skip "mounting a tmpfs needs root"
+    STORE=$PWD/disk/store start_mount -o memory=16M
+}
+
 @test "kill -9 under load loses nothing that was acknowledged, and splits no row" {
     remount -o memory=8M
     new_table t f g
@@ -23,11 +31,7 @@ teardown() {
 }
 
 @test "on a full disk echo fails, reads go on, and deleting makes room" {
-    embedded_only "the disk is HBase's"
-    cellfs unmount "$MNT"
-    mkdir disk
-    mount -t tmpfs -o size=48M tmpfs disk || skip "mounting a tmpfs needs root"
-    STORE=$PWD/disk/store start_mount -o memory=16M
+    move_to_small_disk 48M
     new_table
     mkdir -p "$T/rows/keep/f"
     echo kept >"$T/rows/keep/f/q"
@@ -54,6 +58,24 @@ teardown() {
     echo again >"$T/rows/keep/f/q"
     STORE=$PWD/disk/store remount
     same "$(cat "$T/count" "$T/rows/keep/f/q")" 10001 again
+}
+
+@test "on a full disk points are refused, queries go on, and dropping makes room" {
+    move_to_small_disk 12M
+    local db=$MNT/series/db name
+    mkdir "$db"
+    for name in a b; do
+        awk -v name=$name 'BEGIN { for (i = 0; i < (name == "a" ? 600000 : 1200000); i++)
+            printf "%s,host=%d v=%.15g %d\n", name, i % 10, rand(), 1704067200 + i / 10 }' >$name.lp
+    done
+    cp a.lp "$db/write.lp"
+    run ! cp b.lp "$db/write.lp"
+    logged full
+    same "$(wc -l <"$db/raw/a.csv")" 600001
+    echo 'delete b to=2024-01-01T01:00' >"$db/ctl"
+    echo 'drop a' >"$db/ctl"
+    tail -n 50000 b.lp >"$db/write.lp"
+    same "$(tail -n 1 "$db/raw/b.csv" | cut -d, -f1,2)" 2024-01-02T09:19:59Z,9
 }
 
 @test "past each limit there is a refusal that names it" {

@@ -277,7 +277,7 @@ static int store_rows(Ingest *ingest)
     if (result == 0)
         result = add_journal_cells(ingest, &journal_end);
     if (result == 0 && ingest->batch.count)
-        result = database_write(database, &ingest->batch);
+        result = table_write(database->table, &ingest->batch); /* a nearly full disk refuses it */
     batch_clear(&ingest->batch);
     if (result < 0 || !ingest->effects.count)
         return result;
