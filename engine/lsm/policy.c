@@ -73,7 +73,7 @@ Selection policy_select(const Stack *stack, const FamilyOptions *options, int64_
 {
     Census census = take_census(stack, options, now);
     double dead = 2 * census.tombstones + census.expired; /* each tombstone hides a cell or more */
-    bool may_shrink = dead > 0 || census.shares_files || stack->count > 1;
+    bool may_shrink = dead > 0 || census.shares_files;
     if (urge == URGE_MAJOR || (urge == URGE_SPACE && may_shrink) || dead > census.cells / 2)
         return (Selection){0, stack->count, true};
     if (urge == URGE_MINOR)

@@ -61,11 +61,11 @@ move_to_small_disk() {
 }
 
 @test "on a full disk points are refused, queries go on, and dropping makes room" {
-    move_to_small_disk 12M
+    move_to_small_disk 24M
     local db=$MNT/series/db name
     mkdir "$db"
     for name in a b; do
-        awk -v name=$name 'BEGIN { for (i = 0; i < (name == "a" ? 600000 : 1200000); i++)
+        awk -v name=$name 'BEGIN { for (i = 0; i < (name == "a" ? 600000 : 3000000); i++)
             printf "%s,host=%d v=%.15g %d\n", name, i % 10, rand(), 1704067200 + i / 10 }' >$name.lp
     done
     cp a.lp "$db/write.lp"
@@ -74,8 +74,8 @@ move_to_small_disk() {
     same "$(wc -l <"$db/raw/a.csv")" 600001
     echo 'delete b to=2024-01-01T01:00' >"$db/ctl"
     echo 'drop a' >"$db/ctl"
-    tail -n 50000 b.lp >"$db/write.lp"
-    same "$(tail -n 1 "$db/raw/b.csv" | cut -d, -f1,2)" 2024-01-02T09:19:59Z,9
+    tail -n 10000 b.lp >"$db/write.lp"
+    same "$(tail -n 1 "$db/raw/b.csv" | cut -d, -f1,2)" 2024-01-04T11:19:59Z,9
 }
 
 @test "past each limit there is a refusal that names it" {
