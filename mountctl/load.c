@@ -32,6 +32,8 @@ typedef struct Load {
 static int send_text(Load *load, bool all)
 {
     Slice text = buffer_slice(&load->text);
+    if (!text.data)
+        return 0;
     size_t lines = text_whole_lines(slice_skip(text, load->searched)).len;
     size_t len = all || text.len > HELD_BYTES_MAX ? text.len : lines ? load->searched + lines : 0;
     load->refused = !write_all(load->output, slice_head(text, len));

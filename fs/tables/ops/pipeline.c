@@ -124,7 +124,7 @@ static int advance_gets(Share *share)
 
 static int answer_get(Share *share, Slice row)
 {
-    if (!share->has_ahead || !slice_equal(share->ahead.row, row))
+    if (!share->gets || !share->has_ahead || !slice_equal(share->ahead.row, row))
         return 0;
     int result;
     do {
