@@ -70,6 +70,12 @@ HOT_INLINE int slice_compare(Slice a, Slice b)
     return (a.len > b.len) - (a.len < b.len);
 }
 
+/* The same, for qsort() and bsearch(). */
+static inline int slice_order(const void *a, const void *b)
+{
+    return slice_compare(*(const Slice *)a, *(const Slice *)b);
+}
+
 static inline bool slice_starts_with(Slice slice, Slice prefix)
 {
     return slice.len >= prefix.len && slice_shared(slice, prefix) == prefix.len;

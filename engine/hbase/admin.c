@@ -348,11 +348,6 @@ static int check_empty(Admin *admin)
                               "in the HBase shell");
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return slice_compare(*(const Slice *)a, *(const Slice *)b);
-}
-
 /* Appends the argument of createTable: the starts of the regions, old and new. */
 static int encode_starts(const RegionList *regions, const Slice *keys, size_t count, Buffer *out)
 {
@@ -361,7 +356,7 @@ static int encode_starts(const RegionList *regions, const Slice *keys, size_t co
         vector_push(&starts, keys[i]);
     for (size_t i = 1; i < regions->count; i++)
         vector_push(&starts, buffer_slice(&regions->items[i].start));
-    vector_sort(&starts, compare_keys);
+    vector_sort(&starts, slice_order);
     ThriftList list = thrift_begin_list(out, 2, THRIFT_BYTES);
     size_t longest = 0;
     for (size_t i = 0; i < starts.count; i++) {

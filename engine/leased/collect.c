@@ -47,14 +47,9 @@ static int find_doomed(Collector *collector)
     return result;
 }
 
-static int compare_rows(const void *a, const void *b)
-{
-    return slice_compare(*(const Slice *)a, *(const Slice *)b);
-}
-
 static void drop_repeats(Collector *collector)
 {
-    vector_sort(&collector->rows, compare_rows);
+    vector_sort(&collector->rows, slice_order);
     size_t kept = 0;
     for (size_t i = 0; i < collector->rows.count; i++) {
         if (!kept || !slice_equal(collector->rows.items[i], collector->rows.items[kept - 1]))

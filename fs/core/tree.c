@@ -33,10 +33,3 @@ bool tree_is_short_of_memory(Tree *tree)
     return atomic_load_explicit(&tree->buffered, memory_order_relaxed) >
            store_budget(tree->store)->limit / 8;
 }
-
-int tree_check_writable(const Tree *tree)
-{
-    if (store_traits(tree->store).read_only)
-        return error_set(EROFS, "the store is mounted read-only");
-    return 0;
-}

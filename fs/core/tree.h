@@ -38,6 +38,3 @@ void tree_charge(Tree *tree, size_t *charged, size_t bytes);
 
 /* Whether open files hold more than their share, so that each should keep as little as it can. */
 bool tree_is_short_of_memory(Tree *tree);
-
-/* -EROFS on a read-only mount. */
-int tree_check_writable(const Tree *tree);

@@ -199,14 +199,9 @@ static const ViewGrammar grammar = {.options = options};
 
 /* ---- The whole ---- */
 
-static int compare_ascending(const void *a, const void *b)
-{
-    return slice_compare(*(const Slice *)a, *(const Slice *)b);
-}
-
 static int compare_descending(const void *a, const void *b)
 {
-    return compare_ascending(b, a);
+    return slice_order(b, a);
 }
 
 static int name_bare_conditions(TableView *view)
@@ -228,7 +223,7 @@ static int name_bare_conditions(TableView *view)
 static int finish(TableView *view, int result)
 {
     Scan *scan = &view->scan;
-    vector_sort(&view->rows, scan->reverse ? compare_descending : compare_ascending);
+    vector_sort(&view->rows, scan->reverse ? compare_descending : slice_order);
     for (size_t i = view->rows.count; i-- > 1;) {
         if (slice_equal(view->rows.items[i], view->rows.items[i - 1]))
             vector_remove(&view->rows, i);

@@ -48,16 +48,11 @@ static bool is_blank(const CsvReader *reader)
     return true;
 }
 
-static int compare_slices(const void *a, const void *b)
-{
-    return slice_compare(*(const Slice *)a, *(const Slice *)b);
-}
-
 static int check_distinct(const CsvInput *input)
 {
     size_t count = input->header.count;
     Slice *sorted = (Slice *)memory_copy(input->header.items, count * sizeof(Slice));
-    qsort(sorted, count, sizeof(Slice), compare_slices);
+    qsort(sorted, count, sizeof(Slice), slice_order);
     int result = 0;
     for (size_t i = 1; i < count && !result; i++) {
         if (sorted[i].len && slice_equal(sorted[i], sorted[i - 1]))

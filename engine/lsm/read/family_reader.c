@@ -5,11 +5,6 @@
 /* Stepping is cheaper than seeking, so a reader steps over this many entries before it seeks. */
 enum { STEPS_BEFORE_SEEK = 24, CANCEL_INTERVAL = 1024 };
 
-static int compare_slices(const void *a, const void *b)
-{
-    return slice_compare(*(const Slice *)a, *(const Slice *)b);
-}
-
 static void choose_qualifiers(FamilyReader *reader, const Scan *scan)
 {
     for (size_t i = 0; i < scan->column_count; i++) {
@@ -22,7 +17,7 @@ static void choose_qualifiers(FamilyReader *reader, const Scan *scan)
         }
         vector_push(&reader->qualifiers, column->qualifier);
     }
-    vector_sort(&reader->qualifiers, compare_slices);
+    vector_sort(&reader->qualifiers, slice_order);
 }
 
 void family_reader_init(FamilyReader *reader, const LsmSnapshot *snapshot, const Tree *tree,

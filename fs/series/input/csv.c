@@ -82,23 +82,18 @@ static int apply_view(CsvImport *self)
     return result;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return slice_compare(*(const Slice *)a, *(const Slice *)b);
-}
-
 static const FieldDescription *known_field(const Description *known, Slice name)
 {
     if (!known->fields.count)
         return NULL;
     return bsearch(&name, known->fields.items, known->fields.count, sizeof(FieldDescription),
-                   compare_names);
+                   slice_order);
 }
 
 static bool is_known_tag(const Description *known, Slice name)
 {
     return known->tags.count && bsearch(&name, known->tags.items, known->tags.count,
-                                        sizeof(TagDescription), compare_names);
+                                        sizeof(TagDescription), slice_order);
 }
 
 /* "tag.NAME" and "field.time" are how a read writes names that clash. */
