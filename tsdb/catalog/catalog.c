@@ -119,18 +119,14 @@ Measurement *catalog_add_measurement(Catalog *catalog, uint32_t id, Slice name)
     catalog->measurements.items[measurement->id] = measurement;
 
     size_t position = name_position(catalog, name);
-    vector_reserve(&catalog->by_name, catalog->by_name.count + 1);
-    Measurement **at = catalog->by_name.items + position;
-    memmove(at + 1, at, (catalog->by_name.count++ - position) * sizeof *at);
-    *at = measurement;
+    vector_insert(&catalog->by_name, position, measurement);
     return measurement;
 }
 
 void catalog_remove_measurement(Catalog *catalog, Measurement *measurement)
 {
     size_t position = name_position(catalog, measurement->name);
-    Measurement **at = catalog->by_name.items + position;
-    memmove(at, at + 1, (--catalog->by_name.count - position) * sizeof *at);
+    vector_remove(&catalog->by_name, position);
     catalog->measurements.items[measurement->id] = NULL;
     vector_push(&catalog->removed, measurement);
 }

@@ -57,15 +57,13 @@ Extent extents_get(const ExtentList *list, Shelf shelf, Partition partition)
 void extents_set(ExtentList *list, const Extent *extent)
 {
     size_t position = position_of(list, extent->shelf, extent->partition);
-    size_t removed = is_at(list, position, extent->shelf, extent->partition);
-    size_t added = extent->rows > 0;
-    vector_reserve(list, list->count + 1);
-    Extent *at = list->items + position;
-    if (added != removed)
-        memmove(at + added, at + removed, (list->count - position - removed) * sizeof *at);
-    list->count += added - removed;
-    if (added)
-        *at = *extent;
+    bool exists = is_at(list, position, extent->shelf, extent->partition);
+    if (exists && extent->rows)
+        list->items[position] = *extent;
+    else if (exists)
+        vector_remove(list, position);
+    else if (extent->rows)
+        vector_insert(list, position, *extent);
 }
 
 void extent_note_arrival(Extent *extent, Arrival arrival)

@@ -96,7 +96,7 @@ static int find_neighbours(Pass *pass, uint32_t group, TimeRange range, Neighbou
             next = indexes[i] > done ? MIN(next, indexes[i]) : next;
         if (next == NO_END)
             break;
-        result = pass_tally(pass, group, next, 1, range);
+        result = pass_tally_bucket(pass, group, next, range);
         if (result == 0)
             result = keep_results(pass, neighbours, indexes);
         done = next;

@@ -1,7 +1,5 @@
 #include "tsdb/query/pass.h"
 
-#include "tsdb/query/grid.h"
-
 int pass_emit(Pass *pass, int64_t time, uint32_t group)
 {
     const TestList *tests = &pass->plan.result_tests;
@@ -84,7 +82,9 @@ static void charge(Pass *pass, size_t bytes)
 void pass_account(Pass *pass)
 {
     /* Putting the members in order takes, for a moment, more than they do. */
-    size_t each = sizeof(Member) + 3 * sizeof(uint32_t) + (pass->started ? 0 : 2 * sizeof(Keyed));
+    size_t each = sizeof(Member) + 3 * sizeof(uint32_t) +
+                  (pass->dormant_until ? sizeof(int64_t) : 0) +
+                  (pass->started ? 0 : 2 * sizeof(Keyed));
     charge(pass, pass->members.count * each + pass->feed.recent.len + pass->sorter.rows.capacity +
                      pass->sorter.order.capacity * sizeof(Keyed) +
                      pass->tally.buckets.count * sizeof(Bucket));
@@ -97,30 +97,6 @@ static int make_rows(Pass *pass, uint32_t group, TimeRange window)
     if (window.from >= pass->plan.points_from)
         return pass_make_points(pass, group, window);
     return pass_make_buckets(pass, group, window);
-}
-
-/* After a window of empty buckets, goes straight to the next that has a point. */
-static int skip_gap(Pass *pass)
-{
-    const Plan *plan = &pass->plan;
-    bool backward = plan->spec->order == ORDER_NEWEST;
-    bool one_group = plan->spec->order == ORDER_SERIES;
-    TimeRange buckets = range_intersect(pass->rest, (TimeRange){NO_START, plan->points_from});
-    if (range_is_empty(buckets))
-        return 0;
-    int64_t time;
-    int result =
-        pass_find_edge(pass, one_group ? pass->groups.starts[pass->group] : 0,
-                       one_group ? pass->groups.starts[pass->group + 1] : pass->members.count,
-                       buckets, backward, &time);
-    int64_t index = time == NO_START ? 0 : grid_index(&plan->period, time);
-    if (backward)
-        pass->rest.to =
-            time == NO_START ? NO_START : MIN(buckets.to, grid_start(&plan->period, index + 1));
-    else
-        pass->rest.from =
-            time == NO_START ? buckets.to : MAX(buckets.from, grid_start(&plan->period, index));
-    return result;
 }
 
 /* 1 if the sorter has been given another window, or 0 at the end. */
@@ -140,12 +116,11 @@ static int load_window(Pass *pass)
     else
         pass->rest.from = window.to;
 
-    pass->found_points = window.from >= pass->plan.points_from;
     int result = order == ORDER_SERIES ? make_rows(pass, (uint32_t)pass->group, window) : 0;
     for (size_t i = 0; order != ORDER_SERIES && result == 0 && i < pass->groups.count; i++)
         result = make_rows(pass, pass->groups.visits[i], window);
-    if (result == 0 && !pass->found_points)
-        result = skip_gap(pass);
+    if (result == 0 && window.from < pass->plan.points_from)
+        pass_skip_gap(pass);
     if (result == 0)
         result = sorter_start_reading(&pass->sorter);
     pass_account(pass);
@@ -179,6 +154,7 @@ void pass_free(Pass *pass)
     neighbours_free(&pass->before, &pass->plan);
     neighbours_free(&pass->after, &pass->plan);
     free(pass->lookahead);
+    free(pass->dormant_until);
     free(pass->results);
     samples_free(&pass->plan, pass->samples);
     tally_free(&pass->tally);

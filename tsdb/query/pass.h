@@ -41,7 +41,9 @@ typedef struct Pass {
     TimeRange range;           /* that the rows are in */
     TimeRange rest;            /* that no window has covered */
     size_t group;              /* being read, if the order is by series */
-    bool found_points;         /* in the latest window */
+    /* By position in the groups: a series has no bucket between the latest window and this time. It
+     * spares reading it for each window, as sparse and short-lived ones would need. */
+    int64_t *dormant_until;
     Sorter sorter;
 
     Tally tally;
@@ -55,6 +57,11 @@ typedef struct Pass {
 static inline const Member *pass_member(const Pass *pass, size_t position)
 {
     return &pass->members.items[pass->groups.members[position]];
+}
+
+static inline bool pass_goes_backward(const Pass *pass)
+{
+    return pass->plan.spec->order == ORDER_NEWEST;
 }
 
 /* ---- snapshot.c ---- */
@@ -107,6 +114,12 @@ int pass_make_points(Pass *pass, uint32_t group, TimeRange window);
 int pass_make_last(Pass *pass, uint32_t group);
 int pass_make_buckets(Pass *pass, uint32_t group, TimeRange window);
 
+/* After a window of buckets: moves `rest` past the time in which every series is dormant. */
+void pass_skip_gap(Pass *pass);
+
+/* Tallies a group's points in `range` into one bucket of the grid. */
+int pass_tally_bucket(Pass *pass, uint32_t group, int64_t index, TimeRange range);
+
 /* ---- fill.c ---- */
 
 /* Before the window is tallied: finds the buckets that its gaps may be filled from. */
@@ -116,6 +129,3 @@ int fill_prepare(Pass *pass, uint32_t group, int64_t first_index, int64_t stop_i
 int fill_results(Pass *pass, size_t position);
 
 void neighbours_free(Neighbours *neighbours, const Plan *plan);
-
-/* Tallies a group's points in `range` into these buckets of the grid. */
-int pass_tally(Pass *pass, uint32_t group, int64_t first_index, size_t count, TimeRange range);

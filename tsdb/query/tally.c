@@ -71,6 +71,7 @@ static Bucket *touch(Tally *tally, size_t position, size_t input)
 static inline void add_part(Tally *tally, Bucket *bucket, size_t input, const Summary *part)
 {
     const Input *field = &tally->feed->plan->inputs.items[input];
+    tally->parts++;
     bucket->type = field->type;
     summary_merge(&bucket->summary, part, field->type, field->needs);
     if (field->type == TYPE_STRING) {

@@ -23,7 +23,8 @@ typedef struct Tally {
     VECTOR(Bucket) buckets; /* by time, then input */
     size_t touched_start;   /* no bucket outside these is in use */
     size_t touched_stop;
-    size_t ranked; /* numbers held in memory */
+    uint64_t parts; /* added, ever */
+    size_t ranked;  /* numbers held in memory */
 
     Climb *climbs; /* by input */
     Sample *samples;

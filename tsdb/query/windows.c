@@ -52,15 +52,10 @@ void pass_survey(Pass *pass)
 
 /* ---- Windows ---- */
 
-static bool goes_backward(const Pass *pass)
-{
-    return pass->plan.spec->order == ORDER_NEWEST;
-}
-
 /* The start of `range`, or its end if the pass goes backward, that holds about this many rows. */
 static TimeRange reach(const Pass *pass, TimeRange range, double rows)
 {
-    bool backward = goes_backward(pass);
+    bool backward = pass_goes_backward(pass);
     for (size_t i = 0; i < pass->densities.count; i++) {
         const Density *density =
             &pass->densities.items[backward ? pass->densities.count - 1 - i : i];
@@ -86,9 +81,9 @@ static TimeRange round_to_hours(const Pass *pass, TimeRange window, TimeRange re
     TimeRange rounded = window;
     if (range_length(window) < (uint64_t)(NANOS_PER_HOUR - slack))
         return window;
-    if (goes_backward(pass) && window.from != rest.from)
+    if (pass_goes_backward(pass) && window.from != rest.from)
         rounded.from = time_ceil(time_add(window.from, -slack), NANOS_PER_HOUR);
-    else if (!goes_backward(pass) && window.to != rest.to)
+    else if (!pass_goes_backward(pass) && window.to != rest.to)
         rounded.to = time_floor(time_add(window.to, slack), NANOS_PER_HOUR);
     return range_is_empty(rounded) ? window : range_intersect(rounded, rest);
 }
@@ -123,7 +118,7 @@ static TimeRange first_buckets(const Pass *pass, TimeRange range, double count)
 {
     const Period *period = &pass->plan.period;
     int64_t buckets = (int64_t)MAX(count, 1);
-    if (goes_backward(pass))
+    if (pass_goes_backward(pass))
         return range_intersect(
             range,
             (TimeRange){grid_start(period, time_add(grid_index(period, range.to - 1), 1 - buckets)),
@@ -137,9 +132,9 @@ static TimeRange first_buckets(const Pass *pass, TimeRange range, double count)
 static TimeRange round_to_buckets(const Pass *pass, TimeRange window, TimeRange rest)
 {
     const Period *period = &pass->plan.period;
-    if (goes_backward(pass) && window.from != rest.from)
+    if (pass_goes_backward(pass) && window.from != rest.from)
         window.from = grid_start(period, grid_index(period, window.from - 1) + 1);
-    else if (!goes_backward(pass) && window.to != rest.to)
+    else if (!pass_goes_backward(pass) && window.to != rest.to)
         window.to = grid_start(period, grid_index(period, window.to));
     return range_is_empty(window) ? first_buckets(pass, rest, 1) : window;
 }
@@ -157,6 +152,8 @@ static TimeRange window_of_buckets(const Pass *pass, TimeRange rest)
     TimeRange chunks = reach(pass, rest, CHUNK_ROWS_USUAL * (double)pass->members.count);
     TimeRange spillable =
         first_buckets(pass, rest, 64 * rows_in_memory(pass) / groups_at_once(pass));
+    if (plan->spec->fill == FILL_NONE) /* then there are no more rows than points either */
+        fitting = range_hull(fitting, reach(pass, rest, rows_in_memory(pass)));
     window = range_intersect(window, range_hull(fitting, range_intersect(chunks, spillable)));
     if (plan->needs & NEED_RANKS && plan->exact_ranks) {
         double per_group = (double)pass->memory / 2 / sizeof(uint64_t) / inputs;
@@ -170,7 +167,7 @@ TimeRange pass_next_window(const Pass *pass)
     int64_t points_from = pass->plan.points_from;
     TimeRange buckets = range_intersect(pass->rest, (TimeRange){NO_START, points_from});
     TimeRange points = range_intersect(pass->rest, (TimeRange){points_from, NO_END});
-    if (goes_backward(pass) ? range_is_empty(points) : !range_is_empty(buckets))
+    if (pass_goes_backward(pass) ? range_is_empty(points) : !range_is_empty(buckets))
         return window_of_buckets(pass, buckets);
     return window_of_points(pass, points);
 }

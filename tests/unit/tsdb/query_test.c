@@ -74,6 +74,22 @@ static void a_slow_writers_chunks_are_joined(void **state)
     assert_int_equal(report.unflushed_points, 0);
 }
 
+static void sparse_series_are_not_read_for_every_window(void **state)
+{
+    Rig *rig = *state;
+    for (int host = 0; host < 500; host++) {
+        assert_ok(rig_add(rig, host_name(host).text, RIG_START + MINUTES(host), 1));
+        assert_ok(rig_add(rig, host_name(host).text, RIG_START + DAYS(3) + MINUTES(host), 1));
+    }
+    rig_commit(rig);
+    assert_ok(database_flush(rig->database));
+    QuerySpec spec = rig_spec("raw", "count");
+    spec.selector.range.to = RIG_START + DAYS(2);
+    spec.every = (Period){PERIOD_NANOSECONDS, SECONDS(1) / 10, NULL};
+    for (spec.order = ORDER_TIME; spec.order <= ORDER_NEWEST; spec.order++)
+        assert_in_range(rig_explain(rig, &spec).chunks, 500, 5 * 500);
+}
+
 static void exact_percentiles_spill_rather_than_grow(void **state)
 {
     Rig *rig = *state;
@@ -148,6 +164,7 @@ int main(void)
         rig_test(a_query_reads_only_its_series_and_its_hours),
         rig_test(hours_and_last_values_need_no_decoding),
         rig_test(a_slow_writers_chunks_are_joined),
+        rig_test(sparse_series_are_not_read_for_every_window),
         rig_test(exact_percentiles_spill_rather_than_grow),
         rig_test(a_query_keeps_its_snapshot),
         rig_test(a_write_to_a_full_disk_leaves_no_trace),
