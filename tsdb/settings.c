@@ -96,7 +96,7 @@ static int copy_shelf(Database *database, Measurement *measurement, Shelf from, 
     if (!extents_within(&measurement->extents, from, ALL_TIME).count)
         return 0;
     SeriesList series = {0};
-    storage_list_series(database, measurement, &series);
+    storage_list_series(database, measurement, ALL_TIME, &series);
     Editor editor;
     ShelfReader reader = {0};
     Arena arena = {0};

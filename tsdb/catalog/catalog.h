@@ -57,6 +57,7 @@ static inline FieldMask field_mask(uint32_t field)
 
 typedef struct Series {
     int64_t newest;   /* the time of its newest point, or NO_START */
+    int64_t oldest;   /* no point is older */
     FieldMask fields; /* that it has had */
     uint32_t id;
     uint32_t measurement;

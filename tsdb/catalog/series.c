@@ -166,6 +166,7 @@ Series *catalog_add_series(Catalog *catalog, uint32_t id, Measurement *measureme
 {
     Series *series = arena_alloc(&catalog->arena, sizeof *series + count * sizeof(uint32_t));
     *series = (Series){.newest = NO_START,
+                       .oldest = NO_END,
                        .id = claim_series_id(catalog, id),
                        .measurement = measurement->id,
                        .label_count = (uint32_t)count};

@@ -34,6 +34,7 @@ static inline RowEffect series_take_row(Series *series, int64_t time, FieldMask 
 {
     RowEffect effect = {series, series->newest, series->fields};
     series->newest = MAX(series->newest, time);
+    series->oldest = MIN(series->oldest, time);
     series->fields |= fields;
     return effect;
 }

@@ -135,9 +135,9 @@ int pass_make_buckets(Pass *pass, uint32_t group, TimeRange window)
     if (result == 0)
         result = tally_window(pass, group, window);
 
-    size_t stop = fills ? count : pass->tally.touched_stop;
-    for (size_t position = fills ? 0 : pass->tally.touched_start; result == 0 && position < stop;
-         position++) {
+    for (size_t position = 0; result == 0 && position < count; position++) {
+        if (!fills && (position = tally_next(&pass->tally, position)) == NO_POSITION)
+            break;
         result = compute_results(pass, position);
         if (result >= 0 && fills)
             result = fill_results(pass, position);

@@ -11,6 +11,7 @@
 /* A series as it was when the query was opened. */
 typedef struct Member {
     const Series *series; /* only its id and labels may be read */
+    int64_t oldest;
     int64_t newest;
     FieldMask fields;
     uint32_t recent_start; /* its rows in the feed's `recent` */

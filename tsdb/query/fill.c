@@ -132,11 +132,11 @@ static int find_next(Pass *pass, size_t output, size_t position, int64_t *index,
 {
     const Output *wanted = &pass->plan.outputs.items[output];
     size_t *ahead = &pass->lookahead[wanted->input];
-    *ahead = MAX(*ahead, position);
-    while (*ahead < pass->tally.touched_stop &&
+    *ahead = tally_next(&pass->tally, MAX(*ahead, position));
+    while (*ahead != NO_POSITION &&
            !tally_buckets(&pass->tally, *ahead)[wanted->input].summary.count)
-        ++*ahead;
-    if (*ahead >= pass->tally.touched_stop) {
+        *ahead = tally_next(&pass->tally, *ahead + 1);
+    if (*ahead == NO_POSITION) {
         *index = pass->after.indexes[wanted->input];
         *next = pass->after.results[output];
         return 0;

@@ -41,6 +41,14 @@ int64_t grid_start(const Period *period, int64_t index)
     return start_of_day(period->zone, timegm(&first) / SECONDS_PER_DAY);
 }
 
+void grid_starts(const Period *period, int64_t first, int64_t *starts, size_t count)
+{
+    int64_t width = period->unit == PERIOD_NANOSECONDS ? period->count : 0;
+    for (size_t i = 0; i < count; i++) /* only the first and the last can be out of range */
+        starts[i] = width && i > 1 && i + 1 < count ? starts[i - 1] + width
+                                                    : grid_start(period, first + (int64_t)i);
+}
+
 /* Days, weeks or months since the epoch, by the local clock. */
 static int64_t calendar_units(const Period *period, int64_t time)
 {

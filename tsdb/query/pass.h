@@ -3,9 +3,9 @@
  * later points.)
  *
  * Time is cut into windows that each give about as many rows as fit in memory. For each window,
- * every group's rows are made from the feed and put in the sorter, which is then read out. Nothing
- * is carried from one window to the next; what needs an earlier value looks back for it. So windows
- * can as well be taken backwards, or all of them for one group after another.
+ * every group's rows are made from the feed and put in the sorter, which is then read out. No
+ * value is carried from one window to the next; what needs an earlier value looks back for it. So
+ * windows can as well be taken backwards, or all of them for one group after another.
  */
 #pragma once
 

@@ -23,7 +23,8 @@ enum { SHOULD_FLUSH = 1 };
 
 static Member member_of(const Series *series, size_t recent_start)
 {
-    return (Member){series, series->newest, series->fields, (uint32_t)recent_start, 0};
+    return (Member){series,         series->oldest,         series->newest,
+                    series->fields, (uint32_t)recent_start, 0};
 }
 
 /* ---- From the heads ---- */

@@ -63,8 +63,7 @@ static void keep_text(Value *value, Buffer *text)
 
 static Bucket *touch(Tally *tally, size_t position, size_t input)
 {
-    tally->touched_start = MIN(tally->touched_start, position);
-    tally->touched_stop = MAX(tally->touched_stop, position + 1);
+    tally->touched.items[position / 64] |= UINT64_C(1) << position % 64;
     return &tally_buckets(tally, position)[input];
 }
 
@@ -172,9 +171,8 @@ static int make_room(Tally *tally)
         return 0;
     tally->ranked = 0;
     int result = 0;
-    Bucket *stop = tally_buckets(tally, tally->touched_stop);
-    for (Bucket *bucket = tally_buckets(tally, tally->touched_start); result == 0 && bucket < stop;
-         bucket++) {
+    for (size_t i = 0; result == 0 && i < tally->buckets.count; i++) {
+        Bucket *bucket = &tally->buckets.items[i];
         if (bucket->distribution.keys.count < WORTH_MOVING)
             continue;
         if (tally->feed->plan->exact_ranks) {
@@ -235,7 +233,7 @@ void tally_init(Tally *tally, Feed *feed, Store *store, size_t memory)
                 .feed = feed,
                 .memory = memory,
                 .spill.store = store,
-                .touched_start = SIZE_MAX,
+
                 .climbs = NEW_ARRAY(Climb, plan->inputs.count),
                 .samples = samples_new(plan)};
 }
@@ -255,17 +253,17 @@ void tally_free(Tally *tally)
     }
     vector_free(&tally->buckets);
     vector_free(&tally->edges);
+    vector_free(&tally->touched);
     file_close(tally->spill.file);
     free(tally->climbs);
     samples_free(tally->feed->plan, tally->samples);
 }
 
-static void empty_buckets(Tally *tally)
+static void empty_buckets(Tally *tally, size_t position)
 {
     Needs needs = tally->feed->plan->needs;
-    size_t inputs = tally->feed->plan->inputs.count;
-    for (size_t i = tally->touched_start * inputs; i < tally->touched_stop * inputs; i++) {
-        Bucket *bucket = &tally->buckets.items[i];
+    for (size_t i = 0; i < tally->feed->plan->inputs.count; i++) {
+        Bucket *bucket = &tally_buckets(tally, position)[i];
         bucket->summary.count = 0;
         if (needs & NEED_RESETS) {
             bucket->increase = (Sum){0};
@@ -280,16 +278,19 @@ static void empty_buckets(Tally *tally)
 void tally_start(Tally *tally, int64_t first_index, size_t count)
 {
     const Plan *plan = tally->feed->plan;
-    if (tally->touched_stop)
-        empty_buckets(tally);
-    tally->touched_start = SIZE_MAX;
-    tally->touched_stop = tally->ranked = tally->spill.size = 0;
+    for (size_t at = tally_next(tally, 0); at != NO_POSITION; at = tally_next(tally, at + 1))
+        empty_buckets(tally, at);
+    tally->touched.count = count / 64 + 1;
+    vector_reserve(&tally->touched, tally->touched.count);
+    memset(tally->touched.items, 0, tally->touched.count * sizeof(uint64_t));
+    tally->ranked = tally->spill.size = 0;
     if (first_index == tally->first_index && count + 1 == tally->edges.count)
         return;
     tally->first_index = first_index;
-    tally->edges.count = 0;
-    for (size_t i = 0; i <= count; i++)
-        vector_push(&tally->edges, grid_start(&plan->period, first_index + (int64_t)i));
+
+    vector_reserve(&tally->edges, count + 1);
+    tally->edges.count = count + 1;
+    grid_starts(&plan->period, first_index, tally->edges.items, count + 1);
     size_t wanted = count * plan->inputs.count;
     if (wanted <= tally->buckets.count)
         return;

@@ -18,13 +18,12 @@ typedef struct Tally {
     size_t memory; /* for exact percentiles */
     RankSpill spill;
 
-    int64_t first_index;    /* of the window's first bucket in the plan's grid */
-    VECTOR(int64_t) edges;  /* one more than the buckets */
-    VECTOR(Bucket) buckets; /* by time, then input */
-    size_t touched_start;   /* no bucket outside these is in use */
-    size_t touched_stop;
-    uint64_t parts; /* added, ever */
-    size_t ranked;  /* numbers held in memory */
+    int64_t first_index;      /* of the window's first bucket in the plan's grid */
+    VECTOR(int64_t) edges;    /* one more than the buckets */
+    VECTOR(Bucket) buckets;   /* by time, then input */
+    VECTOR(uint64_t) touched; /* a bit for each position that has a bucket in use */
+    uint64_t parts;           /* added, ever */
+    size_t ranked;            /* numbers held in memory */
 
     Climb *climbs; /* by input */
     Sample *samples;
@@ -38,6 +37,18 @@ void tally_start(Tally *tally, int64_t first_index, size_t count);
 
 /* Adds a series' points that are in the window and in `range`. */
 int tally_add(Tally *tally, const Member *member, TimeRange range);
+
+#define NO_POSITION SIZE_MAX
+
+/* The first position from this one on that has a bucket in use, or NO_POSITION. */
+static inline size_t tally_next(const Tally *tally, size_t position)
+{
+    uint64_t mask = UINT64_MAX << position % 64;
+    for (size_t word = position / 64; word < tally->touched.count; word++, mask = UINT64_MAX)
+        if (tally->touched.items[word] & mask)
+            return 64 * word + (size_t)__builtin_ctzll(tally->touched.items[word] & mask);
+    return NO_POSITION;
+}
 
 /* The buckets of each input, at one position in the window. */
 static inline Bucket *tally_buckets(const Tally *tally, size_t position)

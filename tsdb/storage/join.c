@@ -145,8 +145,9 @@ static int join_measurement(Joiner *joiner, Measurement *measurement, Effort eff
     for (size_t i = 0; result == 0 && i < measurement->extents.count; i++) {
         if (!is_loose(&measurement->extents, i, effort))
             continue;
-        if (!series.count)
-            storage_list_series(joiner->editor.database, measurement, &series);
+        series.count = 0;
+        storage_list_series(joiner->editor.database, measurement,
+                            measurement->extents.items[i].range, &series);
         result = join_extent(joiner, measurement, &series, measurement->extents.items[i], effort);
     }
     vector_free(&series);

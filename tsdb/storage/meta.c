@@ -7,8 +7,8 @@
  *   M id           a measurement: its name; the count of fields, and each one's name, type and
  *                  longest; complete_from for each slot; its seals
  *   S id           a series: its measurement; the count of tags, and each one's key and value
- *   T page         for each id in the page: newest (as a signed difference from the one before)
- *                  and fields
+ *   T page         for each id in the page: newest and oldest, as signed differences from the
+ *                  one before, and fields
  *   X id partition an extent of a measurement: its range, rows, loose_edits, loose_from, arrivals
  */
 #include "tsdb/storage/meta.h"
@@ -135,13 +135,17 @@ static Series *series_at(const Catalog *catalog, uint32_t page, size_t position)
 int meta_put_series_page(Batch *batch, const Catalog *catalog, uint32_t page)
 {
     Buffer value = {0};
-    uint64_t previous = 0;
+    uint64_t previous_newest = 0;
+    uint64_t previous_oldest = 0;
     for (size_t i = 0; i < SERIES_PAGE; i++) {
         const Series *series = series_at(catalog, page, i);
         uint64_t newest = (uint64_t)(series ? series->newest : NO_START);
-        encode_varint(&value, zigzag((int64_t)(newest - previous)));
+        uint64_t oldest = (uint64_t)(series ? series->oldest : NO_END);
+        encode_varint(&value, zigzag((int64_t)(newest - previous_newest)));
+        encode_varint(&value, zigzag((int64_t)(oldest - previous_oldest)));
         encode_varint(&value, series ? series->fields : 0);
-        previous = newest;
+        previous_newest = newest;
+        previous_oldest = oldest;
     }
     return put_and_free(batch, key_of(KIND_SERIES_PAGE, page), &value);
 }
@@ -264,12 +268,15 @@ static void read_series(Catalog *catalog, uint32_t id, Decoder *in)
 static void read_series_page(Catalog *catalog, uint32_t page, Decoder *in)
 {
     uint64_t newest = 0;
+    uint64_t oldest = 0;
     for (size_t i = 0; i < SERIES_PAGE; i++) {
         newest += (uint64_t)unzigzag(decode_varint(in));
+        oldest += (uint64_t)unzigzag(decode_varint(in));
         FieldMask fields = decode_varint(in);
         Series *series = series_at(catalog, page, i);
         if (series) {
             series->newest = MIN((int64_t)newest, NO_END - 1);
+            series->oldest = (int64_t)oldest;
             series->fields = fields;
         }
     }

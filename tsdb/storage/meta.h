@@ -9,7 +9,7 @@
 
 #define META_FAMILY SLICE("meta")
 
-/* Series have their `newest` and `fields` stored together, in pages of this many ids. */
+/* Series have their times and `fields` stored together, in pages of this many ids. */
 enum { SERIES_PAGE = 256 };
 
 int meta_put_settings(Batch *batch, const Settings *settings, uint64_t journal_start);

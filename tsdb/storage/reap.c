@@ -11,10 +11,20 @@ void storage_list_measurements(Database *database, MeasurementList *measurements
     pthread_mutex_unlock(&database->lock);
 }
 
-void storage_list_series(Database *database, const Measurement *measurement, SeriesList *series)
+void storage_list_series(Database *database, const Measurement *measurement, TimeRange range,
+                         SeriesList *series)
 {
     pthread_mutex_lock(&database->lock);
+    size_t kept = series->count;
+    size_t first = kept;
     select_series(database->catalog, measurement, NULL, series);
+    for (size_t i = first; i < series->count; i++) {
+        Series *one = series->items[i];
+        if (one->newest == NO_START ||
+            range_overlaps(range, (TimeRange){one->oldest, one->newest + 1}))
+            series->items[kept++] = one;
+    }
+    series->count = kept;
     pthread_mutex_unlock(&database->lock);
 }
 
@@ -57,7 +67,7 @@ static int examine(Database *database, const Measurement *measurement, TimeRange
                    Findings *findings)
 {
     SeriesList series = {0};
-    storage_list_series(database, measurement, &series);
+    storage_list_series(database, measurement, ALL_TIME, &series);
     Snapshot *snapshot = NULL;
     int result = table_snapshot(database->table, &snapshot);
     for (size_t i = 0; result == 0 && i < series.count; i++) {

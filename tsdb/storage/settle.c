@@ -52,7 +52,8 @@ static int find_buckets(Settler *settler)
     const Settlement *settlement = settler->settlement;
     settler->all.count = 0;
     if (!settlement->series)
-        storage_list_series(settler->editor.database, settlement->measurement, &settler->all);
+        storage_list_series(settler->editor.database, settlement->measurement, settlement->range,
+                            &settler->all);
     ShelfReader reader;
     int result = editor_open_reader(&settler->editor, settlement->measurement, SHELF_LIVE,
                                     settler->series->count, &reader);

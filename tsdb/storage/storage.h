@@ -67,9 +67,11 @@ int trim_extents(Editor *editor, const Trim *trim);
 
 typedef VECTOR(Measurement *) MeasurementList;
 
-/* These append what there is now; series come by id. */
+/* These append what there is now; series come by id, and only if they may have points in `range`.
+ */
 void storage_list_measurements(Database *database, MeasurementList *measurements);
-void storage_list_series(Database *database, const Measurement *measurement, SeriesList *series);
+void storage_list_series(Database *database, const Measurement *measurement, TimeRange range,
+                         SeriesList *series);
 
 /* Stores the measurement's fields, seals and `complete_from`. The caller holds the lock too. */
 int storage_save_measurement(Database *database, const Measurement *measurement);

@@ -33,7 +33,7 @@ int trim_chunk(Editor *editor, const Trim *trim, Place place, const Chunk *chunk
 static int recount(Editor *editor, Measurement *measurement, Extent *extent)
 {
     SeriesList series = {0};
-    storage_list_series(editor->database, measurement, &series);
+    storage_list_series(editor->database, measurement, extent->range, &series);
     TimeRange searched = extent->range;
     extent->range = NO_TIME;
     extent->rows = 0;
@@ -100,7 +100,7 @@ int storage_trim(Database *database, const Trim *trim)
         return 0;
     SeriesList all = {0};
     if (!trim->series)
-        storage_list_series(database, trim->measurement, &all);
+        storage_list_series(database, trim->measurement, trim->range, &all);
     const SeriesList *series = trim->series ? trim->series : &all;
 
     Editor editor;
