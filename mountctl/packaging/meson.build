@@ -23,5 +23,5 @@ install_data('completion.bash', rename: 'cellfs', install_dir: datadir / 'bash-c
 zsh_folder = get_option('prefix') == '/usr' ? 'vendor-completions' : 'site-functions'
 install_data('completion.zsh', rename: '_cellfs', install_dir: datadir / 'zsh' / zsh_folder)
 
-install_data('../../CHANGELOG.md', install_dir: datadir / 'doc/cellfs')
+install_data('../../README.md', '../../CHANGELOG.md', install_dir: datadir / 'doc/cellfs')
 install_subdir('../../docs', install_dir: datadir / 'doc/cellfs')

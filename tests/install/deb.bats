@@ -25,6 +25,16 @@ setup_file() {
     done <commands
 }
 
+@test "the man page and both completions know every mount option" {
+    sandbox cellfs mount --help | grep -Po '^ {6}\K[a-z_]+' >options
+    grep -qx memory options
+    while read -r option; do
+        grep -Eq "^\.BI? $option\b" "$ROOT/mountctl/packaging/cellfs.1.in"
+        contains "$(bash_completes mount a b -o "$option" </dev/null)" "$option"
+        grep -qF "'${option}[" "$ROOT/mountctl/packaging/completion.zsh"
+    done <options
+}
+
 @test "mount -t fuse.cellfs and an fstab line work" {
     follow "With mount and fstab"
 }
