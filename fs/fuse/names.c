@@ -232,6 +232,13 @@ static void serve_link(fuse_req_t request, fuse_ino_t id, fuse_ino_t parent, con
     refuse_link(request, parent, name);
 }
 
+static void serve_mknod(fuse_req_t request, fuse_ino_t parent, const char *name, mode_t mode,
+                        dev_t device)
+{
+    (void)mode, (void)device;
+    refuse_link(request, parent, name);
+}
+
 static void serve_statfs(fuse_req_t request, fuse_ino_t id)
 {
     enum { BLOCK = 4096 };
@@ -260,5 +267,6 @@ void names_register(struct fuse_lowlevel_ops *ops)
     ops->rename = serve_rename;
     ops->symlink = serve_symlink;
     ops->link = serve_link;
+    ops->mknod = serve_mknod;
     ops->statfs = serve_statfs;
 }

@@ -116,6 +116,8 @@ static int apply_columns(View *view, Slice value)
     for (size_t i = 0; i < names.count && result >= 0; i++) {
         Column column;
         result = column_parse(&self->schema, names.items[i], &column);
+        if (result < 0 && column.whole_family)
+            error_describe("%s (a column is written F:Q)", error_message());
         vector_push(&self->columns, column);
     }
     vector_free(&names);
