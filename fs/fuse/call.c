@@ -25,7 +25,8 @@ bool call_end(const Call *call, ssize_t result)
     if (*error_message() && result != -EINTR)
         node_report_child(call->node, call->name);
     if (result == -ESTALE)
-        inodes_expect_retry(&call->mount->inodes, caller_current()->pid);
+        inodes_expect_retry(&call->mount->inodes, caller_current()->pid,
+                            store_traits(call->mount->tree->store).shared);
     /* To the kernel, ENOSYS means that no such request should ever be sent again. */
     fuse_reply_err(call->request, result == -ENOSYS ? ENOTSUP : (int)-result);
     return false;

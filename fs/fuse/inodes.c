@@ -6,6 +6,7 @@
 #include <fuse_lowlevel.h>
 
 #define CONTENTION_TIME SECOND
+#define SHARED_RETRY_TIME MINUTE
 #define PRUNE_PAUSE (10 * MILLISECOND)
 
 static guint hash_inode(gconstpointer inode)
@@ -104,10 +105,11 @@ Node *inode_named_node(InodeTable *table, Inode *parent, Slice name)
     return node;
 }
 
-void inodes_expect_retry(InodeTable *table, pid_t process)
+void inodes_expect_retry(InodeTable *table, pid_t process, bool shared)
 {
+    int64_t patience = shared ? SHARED_RETRY_TIME : CONTENTION_TIME;
     pthread_mutex_lock(&table->lock);
-    *contention_of(table, (uint64_t)process) = clock_steady(clock_system()) + CONTENTION_TIME;
+    *contention_of(table, (uint64_t)process) = clock_steady(clock_system()) + patience;
     pthread_mutex_unlock(&table->lock);
 }
 

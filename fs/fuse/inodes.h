@@ -92,8 +92,9 @@ void inode_forget(InodeTable *table, Inode *inode, uint64_t lookups);
 Node *inode_named_node(InodeTable *table, Inode *parent, Slice name);
 
 /* The process was told ESTALE. The kernel tries again only once, so that try must not be turned
- * away: for a while the process's lookups get inodes of their own. */
-void inodes_expect_retry(InodeTable *table, pid_t process);
+ * away: for a while the process's lookups get inodes of their own. The while is longer in a shared
+ * store, where each name on the way takes a round trip. */
+void inodes_expect_retry(InodeTable *table, pid_t process, bool shared);
 
 /* The next lookup of this name gets a new inode. */
 void inode_unname(InodeTable *table, Inode *parent, Slice name);

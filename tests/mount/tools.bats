@@ -73,6 +73,7 @@ reads_alike() {
 }
 
 @test "a large scan reads like a saved copy, or fails loudly" {
+    embedded_only "it scans thirty times; tests/hbase/sharing.bats has HBase's large scan"
     put_rows 220000
     reads_alike "$T/scan.tsv"
     (($(stat -c %s "$T/scan.tsv") > $(stat -c %s saved)))

@@ -145,6 +145,7 @@ has_lines() {
 }
 
 @test "a result too large for memory is whole, in order, and within its size" {
+    embedded_only "it makes so many small writes that the round trips take a minute"
     remount -o memory=16M
     awk 'BEGIN { for (t = 1; t <= 150; t++) for (h = 1000; h < 3000; h++) print "m,h=" h " s=\"x" t "\",v=" t * h "i", t }' >in
     shuf --random-source=in in >"$DB/write.lp"

@@ -12,8 +12,10 @@ setup() {
 @test "the root and a table list their built-in names" {
     same "$(ls "$MNT")" README errors series stats tables
     contains "$(cat "$MNT/README")" 'mkdir -p tables/'
+    local files='files '
+    [[ -z ${CELLFS_TEST_STORE-} ]] || files= # HBase tells of none
     same "$(ls -f "$T" | xargs)" \
-        '. .. rows versions families put.tsv put.csv put.jsonl scan.tsv scan.csv scan.jsonl count ops regions files key_layout split_size ctl'
+        ". .. rows versions families put.tsv put.csv put.jsonl scan.tsv scan.csv scan.jsonl count ops regions ${files}key_layout split_size ctl"
     same "$(ls -f "$T/limit=1" | xargs)" '. .. rows scan.tsv scan.csv scan.jsonl count'
     refused 'no file can be made' touch "$T/notes"
     refused 'only be read' send x "$T/scan.tsv"
@@ -117,7 +119,7 @@ END
 }
 
 @test "find -delete removes every row" {
-    put_rows $((${CELLFS_TEST_EFFORT:-1} > 1 ? 50000 : 2500))
+    put_rows $((${CELLFS_TEST_EFFORT:-1} > 1 ? 50000 : $(laps 2500)))
     find "$T/rows" -mindepth 1 -delete
     same "$(cat "$T/count")" 0
 }
