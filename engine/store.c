@@ -72,9 +72,9 @@ int store_open_spill(Store *store, File **file)
     const char *path = getenv("TMPDIR");
     Disk *scratch = NULL;
     int result = room < GIB ? disk_open_directory(path ? path : "/tmp", DISK_READ, &scratch) : 0;
-    if (result == 0 || room)
-        result = disk_open(!scratch || room > room_on(scratch) ? store->disk : scratch,
-                           "a spill file", FILE_TEMPORARY, file);
+    Disk *disk = room > room_on(scratch) ? store->disk : scratch;
+    if (disk)
+        result = disk_open(disk, "a spill file", FILE_TEMPORARY, file);
     disk_close(scratch);
     return result;
 }

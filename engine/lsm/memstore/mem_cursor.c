@@ -75,6 +75,14 @@ static int mem_step_back(Cursor *cursor, Slice stop, Buffer *key)
     return 0;
 }
 
+static int mem_screen(Cursor *cursor, Screen *screen)
+{
+    Slice filter = CONTAINER_OF(cursor, MemCursor, cursor)->run->filter;
+    for (size_t i = 0; i < screen->count; i++)
+        screen->possible[i] |= bloom_may_hold(filter, screen->hashes[i]);
+    return 0;
+}
+
 static void mem_close(Cursor *cursor)
 {
     free(CONTAINER_OF(cursor, MemCursor, cursor));
@@ -82,7 +90,7 @@ static void mem_close(Cursor *cursor)
 
 Cursor *mem_cursor_new(const MemRun *run)
 {
-    static const CursorOps ops = {mem_seek, mem_next, mem_step_back, mem_close};
+    static const CursorOps ops = {mem_seek, mem_next, mem_step_back, mem_screen, mem_close};
     MemCursor *reader = memory_alloc(sizeof *reader);
     *reader = (MemCursor){.cursor.ops = &ops, .run = run};
     return &reader->cursor;

@@ -60,7 +60,7 @@ void row_reader_free(RowReader *reader)
     snapshot_release(&reader->snapshot->snapshot);
 }
 
-static void count_read(RowReader *reader, Slice row)
+void row_reader_count(RowReader *reader, Slice row)
 {
     const Shape *shape = reader->snapshot->shape;
     size_t region = shape_find_region(shape, row);
@@ -78,7 +78,7 @@ static int seek_all(RowReader *reader, const Target *target)
 {
     reader->current = NULL;
     reader->pending.count = 0;
-    count_read(reader, target->row);
+    row_reader_count(reader, target->row);
     int result = cancel_check();
     for (size_t i = 0; result == 0 && i < reader->families.count; i++)
         result = family_reader_seek(&reader->families.items[i], target);
@@ -176,7 +176,7 @@ static inline int enter_next_row(RowReader *reader)
             return 0;
         Slice row = reader->pending.items[0]->entry->row;
         if (!key_before_stop(row, reader->region_stop))
-            count_read(reader, row);
+            row_reader_count(reader, row);
         int result = ++reader->rows_seen % CANCEL_INTERVAL ? 0 : cancel_check();
         if (result == 0)
             result = reader->match || reader->tests.count ? filter_row(reader, row) : 1;
@@ -228,5 +228,18 @@ int row_reader_step_back(RowReader *reader, Slice stop, Buffer *key)
     int result = 0;
     for (size_t i = 0; result == 0 && i < reader->families.count; i++)
         result = merge_step_back(&reader->families.items[i].merge, stop, key);
+    return result;
+}
+
+int row_reader_screen(RowReader *reader, const Slice *rows, size_t count, Screen *screen)
+{
+    *screen = (Screen){.rows = rows, .count = MIN(count, SCREEN_ROWS)};
+    for (size_t i = 0; i < screen->count; i++)
+        screen->hashes[i] = hash_bytes(rows[i]);
+    int result = cancel_check();
+    for (size_t i = 0; result == 0 && i < reader->families.count; i++) {
+        reader->families.items[i].entry = NULL;
+        result = merge_screen(&reader->families.items[i].merge, screen);
+    }
     return result;
 }

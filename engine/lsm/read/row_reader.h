@@ -35,6 +35,12 @@ void row_reader_free(RowReader *reader);
 int row_reader_seek(RowReader *reader, KeyRange range);
 int row_reader_look_up(RowReader *reader, Slice row);
 
+/* Finds which of the rows may exist. It ends the reading of what was left. */
+int row_reader_screen(RowReader *reader, const Slice *rows, size_t count, Screen *screen);
+
+/* Counts a lookup that a screen made needless. */
+void row_reader_count(RowReader *reader, Slice row);
+
 /* As scanner_next(). */
 int row_reader_next(RowReader *reader, Cell *cell);
 

@@ -60,6 +60,16 @@ static inline bool target_is_after(const Target *target, Slice row, Slice qualif
     return (order ? order : slice_compare(target->qualifier, qualifier)) > 0;
 }
 
+enum { SCREEN_ROWS = 32 };
+
+/* Rows that are put to the Bloom filters together, so that the waits for memory overlap. */
+typedef struct Screen {
+    const Slice *rows;
+    size_t count;
+    uint64_t hashes[SCREEN_ROWS];
+    bool possible[SCREEN_ROWS];
+} Screen;
+
 typedef struct Cursor Cursor;
 
 typedef struct CursorOps {
@@ -71,6 +81,8 @@ typedef struct CursorOps {
      * about a block of them after it, and raises `*key` to that. The cursor does not move.
      */
     int (*step_back)(Cursor *cursor, Slice stop, Buffer *key);
+    /* Marks the rows that the source may hold. The cursor must seek before it is read again. */
+    int (*screen)(Cursor *cursor, Screen *screen);
     void (*close)(Cursor *cursor);
 } CursorOps;
 

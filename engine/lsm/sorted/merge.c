@@ -146,6 +146,14 @@ int merge_step_back(Merge *merge, Slice stop, Buffer *key)
     return result;
 }
 
+int merge_screen(Merge *merge, Screen *screen)
+{
+    int result = 0;
+    for (size_t i = 0; result >= 0 && i < merge->sources.count; i++)
+        result = merge->sources.items[i]->ops->screen(merge->sources.items[i], screen);
+    return result;
+}
+
 void merge_free(Merge *merge)
 {
     for (size_t i = 0; i < merge->sources.count; i++)

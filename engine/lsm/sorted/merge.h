@@ -31,7 +31,8 @@ int merge_skip(Merge *merge, const Target *target);
 
 int merge_next(Merge *merge);
 
-/* CursorOps.step_back on every source. */
+/* These two apply the CursorOps of their name to every source. */
 int merge_step_back(Merge *merge, Slice stop, Buffer *key);
+int merge_screen(Merge *merge, Screen *screen);
 
 void merge_free(Merge *merge);

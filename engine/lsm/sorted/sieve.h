@@ -66,8 +66,7 @@ static inline bool sieve_admit_tombstone(Sieve *sieve, const Entry *entry, size_
 }
 
 /* Takes entries in order, equal ones newest source first. A greater `age` is an older source. */
-HOT_INLINE bool sieve_admit(Sieve *sieve, const Entry *entry,
-                                                              size_t age)
+HOT_INLINE bool sieve_admit(Sieve *sieve, const Entry *entry, size_t age)
 {
     sieve->new_row = !slice_equal(entry->row, buffer_slice(&sieve->row));
     if (sieve->new_row) {

@@ -1,6 +1,6 @@
 #include "engine/lsm/sstable/index_memo.h"
 
-enum { SEEKS_BEFORE_MEMO = 256, SLOT_BITS = 12, SLOT_COUNT = 1 << SLOT_BITS };
+enum { SEEKS_BEFORE_MEMO = 128, SLOT_BITS = 12, SLOT_COUNT = 1 << SLOT_BITS };
 
 void index_memo_note_seek(IndexMemo *memo)
 {

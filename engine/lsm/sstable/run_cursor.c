@@ -71,11 +71,10 @@ static int open_section(RunCursor *reader)
     return index_memo_open(&reader->memo, reader->part->sstable, page, &reader->section);
 }
 
-static int seek_in_part(RunCursor *reader, const Target *target)
+/* Opens the part's section in which `target` would lie. 1 if there is one, else 0. */
+static int find_section(RunCursor *reader, const Target *target)
 {
     Sstable *sstable = reader->part->sstable;
-    if (sstable->facts.newest < reader->from && !sstable->facts.tombstones)
-        return 0;
     PageHandle top;
     int result = sstable_find_top(sstable, &top);
     if (result == 0)
@@ -85,10 +84,20 @@ static int seek_in_part(RunCursor *reader, const Target *target)
     reader->section_position = index_find(&reader->top, target);
     if (reader->section_position == reader->top.count)
         return 0;
-
     result = open_section(reader);
-    if (result < 0 || (target->lookup && !bloom_admits(reader, target->hash)))
+    return result < 0 ? result : 1;
+}
+
+static int seek_in_part(RunCursor *reader, const Target *target)
+{
+    const SstableFacts *facts = &reader->part->sstable->facts;
+    if (facts->newest < reader->from && !facts->tombstones)
+        return 0;
+    int result = find_section(reader, target);
+    if (result <= 0)
         return result;
+    if (target->lookup && !bloom_admits(reader, target->hash))
+        return 0;
     reader->block_position = index_find(&reader->section, target);
     if (reader->block_position == reader->section.count)
         return page_damaged(reader->section.key, "the indexes disagree");
@@ -169,6 +178,51 @@ static int run_step_back(Cursor *cursor, Slice stop, Buffer *key)
     return sstable_step_back(part->sstable, before.stop, key);
 }
 
+/* Sets `*filter` to the one that covers `row`. 1 if there is one, else 0. */
+static int find_filter(RunCursor *reader, Slice row, Slice *filter)
+{
+    size_t index = run_find(reader->run, row);
+    if (index == reader->run->parts.count)
+        return 0;
+    reader->part = &reader->run->parts.items[index];
+    if (slice_compare(row, reader->part->range.start) < 0)
+        return 0;
+    index_memo_note_seek(&reader->memo);
+    int result = find_section(reader, &(Target){.row = row});
+    *filter = reader->section.summary;
+    return result;
+}
+
+static int run_screen(Cursor *cursor, Screen *screen)
+{
+    RunCursor *reader = CONTAINER_OF(cursor, RunCursor, cursor);
+    char copies[SCREEN_ROWS][BLOOM_BUCKET];
+    const char *buckets[SCREEN_ROWS] = {0};
+    for (size_t i = 0; i < screen->count; i++) {
+        Slice filter = {0};
+        int result = screen->possible[i] ? 0 : find_filter(reader, screen->rows[i], &filter);
+        if (result < 0)
+            return result;
+        if (result && filter.len < BLOOM_BUCKET) {
+            screen->possible[i] = true;
+        } else if (result) {
+            buckets[i] = filter.data + bloom_bucket(filter.len, screen->hashes[i]);
+            __builtin_prefetch(buckets[i]);
+            if (reader->section.page) /* not in the memo, so the next row may close it */
+                buckets[i] = memcpy(copies[i], buckets[i], BLOOM_BUCKET);
+        }
+    }
+    for (size_t i = 0; i < screen->count; i++) {
+        bool admitted =
+            buckets[i] && bloom_may_hold((Slice){buckets[i], BLOOM_BUCKET}, screen->hashes[i]);
+        screen->possible[i] |= admitted;
+        /* A row that passes is counted by its lookup. */
+        local_counter_add(&reader->bloom_checks, buckets[i] && !admitted);
+        local_counter_add(&reader->bloom_rejections, buckets[i] && !admitted);
+    }
+    return 0;
+}
+
 static void run_close(Cursor *cursor)
 {
     RunCursor *reader = CONTAINER_OF(cursor, RunCursor, cursor);
@@ -185,7 +239,7 @@ static void run_close(Cursor *cursor)
 
 Cursor *run_cursor_new(const Run *run, Caching caching, Counter *block_reads)
 {
-    static const CursorOps ops = {run_seek, run_next, run_step_back, run_close};
+    static const CursorOps ops = {run_seek, run_next, run_step_back, run_screen, run_close};
     RunCursor *reader = memory_alloc(sizeof *reader);
     *reader = (RunCursor){
         .cursor.ops = &ops, .run = run, .caching = caching, .block_reads.counter = block_reads};

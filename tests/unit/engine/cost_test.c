@@ -81,6 +81,31 @@ static void bloom_filters_turn_away_99_in_100_absent_rows(void **state)
     assert_true(read_metric(fixture->store, "bloom_rejections_total") >= ROWS / 100 * 99);
 }
 
+static void a_long_multi_get_finds_every_row_among_absent_ones(void **state)
+{
+    Fixture *fixture = *state;
+    enum { ROWS = 3000, ASKED = 3 * ROWS };
+    put_rows(fixture, 0, ROWS);
+    RowName *names = NEW_ARRAY(RowName, ASKED);
+    Slice *rows = NEW_ARRAY(Slice, ASKED);
+    Random random = {1};
+    uint64_t present = 0;
+    for (size_t i = 0; i < ASKED; i++) {
+        names[i] = row_name(random_below(&random, ROWS));
+        bool absent = i % ROWS > 1000 && !random_one_in(&random, 4);
+        rows[i] = (Slice){names[i].text, strlen(names[i].text) + absent};
+        present += !absent;
+    }
+    assert_int_equal(count_rows(fixture->table, &(Scan){.rows = rows, .row_count = ASKED}),
+                     present);
+    fixture->options.memory = 32 * MIB;
+    fixture_reopen(fixture);
+    assert_int_equal(count_rows(fixture->table, &(Scan){.rows = rows, .row_count = ASKED}),
+                     present);
+    free(names);
+    free(rows);
+}
+
 static void ascending_keys_are_written_once(void **state)
 {
     Fixture *fixture = *state;
@@ -163,6 +188,7 @@ int main(void)
         fixture_test(a_wide_row_is_not_read_whole),
         fixture_test(one_family_is_read_without_the_others),
         fixture_test(bloom_filters_turn_away_99_in_100_absent_rows),
+        fixture_test(a_long_multi_get_finds_every_row_among_absent_ones),
         fixture_test(ascending_keys_are_written_once),
         fixture_test(split_merge_clone_and_erase_copy_nothing),
         fixture_test(files_know_their_columns_if_they_are_few),
