@@ -109,7 +109,8 @@ move_to_small_disk() {
     new_table t f g
     "$BATS_TEST_DIRNAME/mixed_load" "$T" "${CELLFS_LOAD_SECONDS:-2}"
     same "$(cat "$MNT/errors")" ''
-    [[ ${CELLFS_SANITIZED-} ]] || (($(peak_memory) <= 80))
+    # The budget, and what the threads for 32 callers take beside it.
+    [[ ${CELLFS_SANITIZED-} ]] || (($(peak_memory) <= 64 + 32 * 2))
     (($(find "/proc/$DAEMON/fd" -lname '*' ! -lname "$STORE/*" | wc -l) < 16))
     (($(awk '$1 == "Threads:" { print $2 }' "/proc/$DAEMON/status") < 32))
     echo truncate >"$T/ctl"

@@ -27,6 +27,6 @@ load helpers
     same "$(ls "$MNT/tables")" copy
 }
 
-@test "the README's session" {
+@test "the README's commands" {
     check_page README.md
 }

@@ -26,3 +26,14 @@ setup() {
     echo "# peak memory: $(peak_memory) MiB" >&3
     (($(peak_memory) <= 160))
 }
+
+@test "a row has a million qualifiers" {
+    seq -f $'wide\tf:q%07.0f\tv' 1000000 | cat >"$T/put.tsv"
+    # shellcheck disable=SC2012 # ls is under test
+    same "$(ls -f "$T/rows/wide/f" | wc -l)" 1000002
+    same "$(cat "$T/rows/wide/f/q0654321" "$T/count")" v 1
+    same "$(wc -l <"$T/scan.tsv")" 1000000
+    same "$(tail -n 1 "$T/scan.csv" | tr -dc v | wc -c)" 1000000
+    echo "# peak memory: $(peak_memory) MiB" >&3
+    (($(peak_memory) <= 160))
+}
