@@ -146,6 +146,9 @@ void query_group_tags(const Query *query, uint32_t group, Slice *values);
 /* No fewer than the rows that it will give. Ask before the first; it does bounded work. */
 uint64_t query_row_bound(Query *query);
 
+/* Whether it reads so little that it is not worth a thread. Ask before the first row. */
+bool query_is_light(const Query *query);
+
 typedef struct QueryReport {
     char tiers[TIER_MAX * (TIER_NAME_MAX + 2)]; /* the names of those that it reads */
     size_t series;

@@ -107,6 +107,7 @@ void pass_survey(Pass *pass);
 TimeRange pass_next_window(const Pass *pass);
 
 uint64_t pass_row_bound(Pass *pass);
+bool pass_is_light(const Pass *pass);
 
 /* ---- points.c and buckets.c: each adds one group's rows in a window to the sorter. ---- */
 

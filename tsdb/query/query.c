@@ -108,6 +108,13 @@ uint64_t query_row_bound(Query *query)
     return limit ? MIN(bound, limit) : bound;
 }
 
+bool query_is_light(const Query *query)
+{
+    const Pass *pass = &query->pass;
+    return !query->spec->follow && query->spec->fill == FILL_NONE &&
+           !store_traits(pass->database->store).shared && pass_is_light(pass);
+}
+
 static void name_tiers(const Pass *pass, QueryReport *report)
 {
     const Plan *plan = &pass->plan;

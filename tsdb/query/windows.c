@@ -195,6 +195,14 @@ static bool count_rows(Pass *pass, Shelf shelf, TimeRange range, uint64_t *rows)
     return result == 0;
 }
 
+static double likely_rows(const Pass *pass)
+{
+    double likely = 0;
+    for (size_t i = 0; i < pass->densities.count; i++)
+        likely += pass->densities.items[i].rows;
+    return likely;
+}
+
 /* Those of all series, unless it is quick to count the few that are selected. */
 static uint64_t bound_shelf(Pass *pass, Shelf shelf, TimeRange range)
 {
@@ -203,9 +211,7 @@ static uint64_t bound_shelf(Pass *pass, Shelf shelf, TimeRange range)
     uint64_t all = 0;
     for (size_t i = 0; i < extents.count; i++)
         all += extents.items[i].rows;
-    double likely = 0;
-    for (size_t i = 0; i < pass->densities.count; i++)
-        likely += pass->densities.items[i].rows;
+    double likely = likely_rows(pass);
     uint64_t counted = 0;
     bool worth_counting = pass->plan.points_from != NO_END &&
                           (double)all > 4 * likely + CHUNK_ROWS_MAX && likely < QUICK_ROWS &&
@@ -238,4 +244,15 @@ uint64_t pass_row_bound(Pass *pass)
                        (uint64_t)grid_index(&plan->period, pass->range.from) + 1;
     uint64_t filled = saturating_multiply(MIN(groups, pass->members.count), buckets);
     return plan->spec->fill == FILL_NONE ? MIN(filled, points) : filled;
+}
+
+bool pass_is_light(const Pass *pass)
+{
+    /* The last bounds the work where the selected series are far denser than the rest. */
+    enum { SERIES_MAX = 16, LIKELY_VALUES_MAX = 1 << 18, STORED_ROWS_MAX = 1 << 24 };
+    uint64_t stored = 0;
+    for (size_t i = 0; i < pass->feed.extents.count; i++)
+        stored += pass->feed.extents.items[i].rows;
+    return pass->members.count <= SERIES_MAX && stored <= STORED_ROWS_MAX &&
+           likely_rows(pass) * (double)pass->plan.inputs.count <= LIKELY_VALUES_MAX;
 }

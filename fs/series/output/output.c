@@ -215,6 +215,8 @@ int output_open(Node *file, const Format *format, Reading reading, Slice tier, S
     output->heading = query_heading(output->query);
     output->source.size_bound =
         format->bound ? format->bound(output, query_row_bound(output->query)) : SMALL_BYTES;
+    output->source.is_quick = query_is_light(output->query) && !output->view.view.patterns.count &&
+                              output->source.size_bound <= SMALL_BYTES / 2;
     *source = &output->source;
     return 0;
 }
