@@ -10,6 +10,7 @@
 #include "engine/lsm/split.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 
 #define RETRY_DELAY (30 * SECOND)
 #define TICK MINUTE
@@ -124,9 +125,16 @@ static bool await_change(LsmStore *store, uint64_t *seen)
     return !store->stopping;
 }
 
+/* So that a request need not wait for a core. On Linux this affects only the calling thread. */
+static void give_way(void)
+{
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
+}
+
 static void *run_flusher(void *argument)
 {
     LsmStore *store = argument;
+    give_way();
     for (uint64_t seen = UINT64_MAX; await_change(store, &seen);) {
         int result = flush_step(store);
         if (result < 0 && result != -EROFS)
@@ -138,6 +146,7 @@ static void *run_flusher(void *argument)
 static void *run_compactor(void *argument)
 {
     LsmStore *store = argument;
+    give_way();
     for (uint64_t seen = UINT64_MAX; await_change(store, &seen);) {
         while (!store->stopping && background_maintain(store, URGE_ROUTINE) > 0)
             continue;

@@ -8,7 +8,7 @@
 
 enum {
     /* Sorting this many takes a few milliseconds, which is the longest that a reader waits. */
-    RUN_MAX = 1 << 16,
+    RUN_MAX = 1 << 15,
     /* A run is folded into the next unless it is this many times as long. */
     FOLD_RATIO = 2,
     /* A record's place in the tail or a run, and its share of a filter. */
