@@ -20,6 +20,7 @@ static inline bool beats(const Contender *a, const Contender *b)
 static inline void declare_winner(Merge *merge, uint32_t winner)
 {
     merge->tree.items[0] = winner;
+    merge->runner_up = NULL;
     merge->entry = &merge->contenders.items[winner].cursor->entry;
     merge->age = merge->contenders.items[winner].age;
 }
@@ -29,7 +30,6 @@ static void hold_tournament(Merge *merge)
 {
     size_t count = merge->contenders.count;
     merge->entry = NULL;
-    merge->rivalry = RIVALRY_UNKNOWN;
     if (!count)
         return;
     vector_reserve(&merge->tree, 3 * count);
@@ -87,17 +87,16 @@ int merge_skip(Merge *merge, const Target *target)
     return 0;
 }
 
-/* Whether another source has the winner's head. If any does, one that it beat on its way up does.
- */
-static bool has_rival(const Merge *merge, uint32_t winner)
+/* The second best is one of those that the winner beat on its way up. */
+static const Contender *find_runner_up(const Merge *merge, uint32_t winner)
 {
-    const Contender *contenders = merge->contenders.items;
-    bool found = false;
+    const Contender *best = NULL;
     for (size_t node = (merge->contenders.count + winner) / 2; node > 0; node /= 2) {
-        const uint64_t *head = contenders[merge->tree.items[node]].head;
-        found |= (head[0] == contenders[winner].head[0]) & (head[1] == contenders[winner].head[1]);
+        const Contender *loser = &merge->contenders.items[merge->tree.items[node]];
+        if (!best || beats(loser, best))
+            best = loser;
     }
-    return found;
+    return best;
 }
 
 int merge_next(Merge *merge)
@@ -117,15 +116,13 @@ int merge_next(Merge *merge)
     Contender *moved = &contenders[winner];
     uint64_t head[2] = {moved->head[0], moved->head[1]};
     load_head(moved);
-    if (head[0] == moved->head[0] && head[1] == moved->head[1]) {
-        /* The rest of a row that no other source has. */
-        if (merge->rivalry == RIVALRY_UNKNOWN)
-            merge->rivalry = has_rival(merge, winner) ? RIVALRY_SOME : RIVALRY_NONE;
-        if (merge->rivalry == RIVALRY_NONE)
-            return 0;
-    } else {
-        merge->rivalry = RIVALRY_UNKNOWN;
-    }
+    /* Within a row, or where keys ascend, one source wins again and again. One match shows that. */
+    bool same_row = head[0] == moved->head[0] && head[1] == moved->head[1];
+    if (!merge->runner_up && (same_row || merge->won_again))
+        merge->runner_up = find_runner_up(merge, winner);
+    if (merge->runner_up && beats(moved, merge->runner_up))
+        return 0;
+
     for (size_t node = (merge->contenders.count + winner) / 2; node > 0; node /= 2) {
         /* Who wins cannot be predicted, so the swap is done without a branch. */
         uint32_t rival = tree[node];
@@ -134,6 +131,7 @@ int merge_next(Merge *merge)
         tree[node] = rival ^ swap;
         winner ^= swap;
     }
+    merge->won_again = winner == tree[0];
     declare_winner(merge, winner);
     return 0;
 }

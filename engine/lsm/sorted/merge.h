@@ -15,7 +15,8 @@ typedef struct Merge {
     VECTOR(Cursor *) sources; /* newest first; owned */
     VECTOR(Contender) contenders;
     VECTOR(uint32_t) tree; /* [0] is the winner; each other node holds the loser of its match */
-    enum { RIVALRY_UNKNOWN, RIVALRY_NONE, RIVALRY_SOME } rivalry; /* for the winner's head */
+    const Contender *runner_up; /* NULL unless it has been worth finding */
+    bool won_again;
 
     const Entry *entry; /* the least, or NULL at the end */
     size_t age;         /* the index of its source */
