@@ -94,6 +94,7 @@ move_to_small_disk() {
     refused 'limit of 64 MiB' dd if=/dev/zero of="$T/rows/r/f/q" bs=1M
     refused 'limit of 64 MiB' truncate -s 1T "$T/rows/r/f/q"
     same "$(stat -c %s "$T/rows/r/f/q")" $((64 << 20))
+    [[ ${CELLFS_SANITIZED-} ]] || (($(peak_memory) < 640))
 }
 
 @test "a record without end is refused at the limit" {

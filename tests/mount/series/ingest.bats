@@ -91,6 +91,7 @@ again",u=7u 1704067200000000001'
     cmp in - <"$DB/raw/m.lp"
     sed -i s/x/xx/ in
     refused 'limit of 4 MiB' cp in "$DB/write.lp"
+    [[ ${CELLFS_SANITIZED-} ]] || (($(peak_memory) < 200))
 }
 
 @test "writers at once, then kill -9" {
