@@ -4,6 +4,7 @@
  */
 #include "engine/base/coding.h"
 #include "engine/base/error.h"
+#include "engine/base/order.h"
 #include "engine/leased/state.h"
 
 enum { FORMAT_VERSION = 1, FIELD_COUNT = 10 };
@@ -110,16 +111,8 @@ void control_free(Control *control)
     vector_free(&control->aborted);
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    uint64_t left = *(const uint64_t *)a;
-    uint64_t right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
 bool control_is_aborted(const Control *control, uint64_t number)
 {
-    return control->aborted.count &&
-           bsearch(&number, control->aborted.items, control->aborted.count, sizeof number,
-                   compare_numbers);
+    return control->aborted.count && bsearch(&number, control->aborted.items,
+                                             control->aborted.count, sizeof number, uint64_order);
 }

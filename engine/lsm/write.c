@@ -1,5 +1,6 @@
 /* The path of a write: make room, check, stamp, append to the log, add to the MemStores. */
 #include "engine/base/error.h"
+#include "engine/base/order.h"
 #include "engine/lsm/background.h"
 #include "engine/lsm/catalog.h"
 #include "engine/lsm/flush.h"
@@ -176,12 +177,6 @@ int lsm_write(Table *base, const Check *check, Batch *batch)
     return settle(table->store, result < 0 ? result : passed);
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 /* Fills `batch` with a delete of the cell and puts of the versions that stay, if any go. */
 static int plan_rewrite(Table *base, const Cell *cell, const int64_t *sorted_times, size_t count,
                         Batch *batch)
@@ -200,7 +195,7 @@ static int plan_rewrite(Table *base, const Cell *cell, const int64_t *sorted_tim
     result = scan_cell(base, cell, VERSIONS_ALL, &column, &scanner);
     while (result == 0 && (result = scanner_next(scanner, &version)) > 0) {
         result = 0;
-        if (bsearch(&version.time, sorted_times, count, sizeof *sorted_times, compare_times)) {
+        if (bsearch(&version.time, sorted_times, count, sizeof *sorted_times, int64_order)) {
             any_go = true;
         } else if (batch->records.len > BATCH_BYTES_MAX) {
             result = error_set(EFBIG, "the cell's other versions are past the limit of 1 GiB");
@@ -218,7 +213,7 @@ int lsm_delete_versions(Table *base, const Cell *cell, const int64_t *times, siz
     int64_t *sorted = NEW_ARRAY(int64_t, count);
     for (size_t i = 0; i < count; i++)
         sorted[i] = times[i];
-    qsort(sorted, count, sizeof *sorted, compare_times);
+    qsort(sorted, count, sizeof *sorted, int64_order);
 
     Batch batch = {0};
     pthread_mutex_lock(&table->writing);

@@ -5,6 +5,7 @@
  * at every moment, and after any crash, a tier has each point exactly once: live, or in its own
  * copy.
  */
+#include "engine/base/order.h"
 #include "tsdb/codec/values.h"
 #include "tsdb/rollup/span.h"
 #include "tsdb/storage/storage.h"
@@ -144,12 +145,6 @@ static bool prefers_spans(Settler *settler, const Track *track, int64_t width, T
     return span_bytes / 3 * 2 < settler->trial.len;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 /* The times of what the tier already keeps in `range`, which a new span must not enclose. There are
  * some only where part of a bucket was settled before. */
 static int find_cuts(Settler *settler, const Tier *tier, Place place, TimeRange range)
@@ -170,7 +165,7 @@ static int find_cuts(Settler *settler, const Tier *tier, Place place, TimeRange 
         }
         shelf_close(&reader);
     }
-    vector_sort(&settler->cuts, compare_times);
+    vector_sort(&settler->cuts, int64_order);
     return result;
 }
 

@@ -5,6 +5,7 @@
  */
 #include "engine/lsm/wal/reader.h"
 
+#include "engine/base/order.h"
 #include "engine/lsm/directory.h"
 #include "engine/lsm/version.h"
 #include "engine/record.h"
@@ -35,12 +36,6 @@ struct LogReader {
     bool header_is_good;
 };
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 LogReader *log_reader_new(Disk *disk, const NameList *names, LogPosition start)
 {
     LogReader *reader = NEW(LogReader);
@@ -56,7 +51,7 @@ LogReader *log_reader_new(Disk *disk, const NameList *names, LogPosition start)
             reader->next.segment = MAX(reader->next.segment, number + 1);
         }
     }
-    vector_sort(&reader->segments, compare_numbers);
+    vector_sort(&reader->segments, uint64_order);
     return reader;
 }
 
