@@ -6,6 +6,9 @@
 
 /* The input ends with a newline, which stops every loop here that does not look for a quote. */
 
+/* Makes a record one field, and whatever follows that on its last line. */
+#define NO_DELIMITER '\n'
+
 static const char *skip_spaces(const char *at)
 {
     while (*at == ' ')
@@ -111,16 +114,50 @@ static int read_fields(CsvReader *reader, Slice input, size_t *used)
     return error_set(E2BIG, "the record has more than %d fields", CSV_FIELD_MAX);
 }
 
+/* Whether an incomplete record is still so, judged from the new bytes alone. */
+static bool is_still_open(const CsvReader *reader, Slice input)
+{
+    size_t known = reader->open_length;
+    return known && known <= input.len &&
+           !find_record_end(input.data + known, input.data + input.len, reader->delimiter, true);
+}
+
+/* The delimiter that `text` has most of outside quotes. A tab wins a tie. */
+static char commonest_delimiter(Slice text)
+{
+    static const char delimiters[] = ",;\t";
+    size_t counts[sizeof delimiters - 1] = {0};
+    bool quoted = false;
+    for (size_t i = 0; i < text.len; i++) {
+        quoted ^= text.data[i] == '"';
+        const char *found = memchr(delimiters, text.data[i], COUNT_OF(counts));
+        if (found && !quoted)
+            counts[found - delimiters]++;
+    }
+    size_t best = 0;
+    for (size_t i = 1; i < COUNT_OF(counts); i++) {
+        if (counts[i] && counts[i] >= counts[best])
+            best = i;
+    }
+    return delimiters[best];
+}
+
+void csv_guess_delimiter(CsvReader *reader, Slice input)
+{
+    if (reader->open_length && (reader->delimiter != NO_DELIMITER || is_still_open(reader, input)))
+        return;
+    size_t len = csv_measure(NO_DELIMITER, input);
+    reader->delimiter = NO_DELIMITER;
+    if (len)
+        reader->delimiter = commonest_delimiter(slice_head(input, len));
+}
+
 int csv_read(CsvReader *reader, Slice input, size_t *used)
 {
     reader->fields.count = 0;
     reader->unquoted.len = 0;
     reader->record = input.data;
-    size_t known_open = reader->open_length <= input.len ? reader->open_length : 0;
-    bool still_open =
-        known_open &&
-        !find_record_end(input.data + known_open, input.data + input.len, reader->delimiter, true);
-    int result = still_open ? 0 : read_fields(reader, input, used);
+    int result = is_still_open(reader, input) ? 0 : read_fields(reader, input, used);
     if (result < 0 && !(*used = csv_measure(reader->delimiter, input)))
         result = 0; /* it is refused once its end is known */
     reader->open_length = result == 0 ? input.len : 0;

@@ -21,6 +21,12 @@ typedef struct CsvReader {
  */
 int csv_read(CsvReader *reader, Slice input, size_t *used);
 
+/*
+ * Before csv_read(): picks a comma, semicolon or tab for the first record of `input`. It looks no
+ * further than the line on which the first field ends, so more input never changes the guess.
+ */
+void csv_guess_delimiter(CsvReader *reader, Slice input);
+
 /* Whether a field of the latest record stood in quotes. */
 bool csv_field_was_quoted(const CsvReader *reader, size_t index);
 

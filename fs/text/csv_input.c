@@ -10,27 +10,6 @@
 
 #include <glib.h>
 
-static const char delimiters[] = ",;\t";
-
-/* The delimiter that the first record has most of outside quotes. A tab wins a tie. */
-static char sniff_delimiter(Slice text)
-{
-    size_t counts[sizeof delimiters - 1] = {0};
-    bool quoted = false;
-    for (size_t i = 0; i < text.len && (quoted || text.data[i] != '\n'); i++) {
-        quoted ^= text.data[i] == '"';
-        const char *found = memchr(delimiters, text.data[i], COUNT_OF(counts));
-        if (found && !quoted)
-            counts[found - delimiters]++;
-    }
-    size_t best = 0;
-    for (size_t i = 1; i < COUNT_OF(counts); i++) {
-        if (counts[i] && counts[i] >= counts[best])
-            best = i;
-    }
-    return delimiters[best];
-}
-
 static size_t count_filled(const Slice *fields, size_t count)
 {
     size_t filled = 0;
@@ -118,7 +97,7 @@ static bool repeats_header(const CsvInput *input)
 }
 
 /* Whether the latest record, read with its own delimiter, shows the header to have been a title. */
-static bool displaces_header(const CsvInput *input, bool other_delimiter)
+static bool displaces_header(const CsvInput *input)
 {
     const Slice *fields = input->reader.fields.items;
     size_t count = input->reader.fields.count;
@@ -131,6 +110,7 @@ static bool displaces_header(const CsvInput *input, bool other_delimiter)
         if (field.len && (g_ascii_isdigit(*field.data) || *field.data == '-'))
             return false;
     }
+    bool other_delimiter = input->reader.delimiter != input->header_delimiter;
     if (input->blank_after_header || slice_starts_with(input->header.items[0], SLICE("#")))
         return filled > before || (other_delimiter && filled >= 2);
     return filled >= before + 2;
@@ -152,18 +132,17 @@ static bool take_delimiter_line(CsvInput *input, Slice text, size_t *used)
 static int read_preamble(CsvInput *input, Slice text, size_t *used)
 {
     CsvReader *reader = &input->reader;
-    char previous = reader->delimiter;
     if (!reader->open_length && take_delimiter_line(input, text, used))
         return CSV_SKIPPED;
-    if (!input->delimiter_known && !reader->open_length)
-        reader->delimiter = sniff_delimiter(text);
+    if (!input->delimiter_known)
+        csv_guess_delimiter(reader, text);
     if (input->header_given)
         return CSV_ROW;
     int result = csv_read(reader, text, used);
     if (result == 0)
         return CSV_INCOMPLETE;
     bool blank = result > 0 && is_blank(reader);
-    if (result > 0 && !blank && displaces_header(input, reader->delimiter != previous)) {
+    if (result > 0 && !blank && displaces_header(input)) {
         take_record_as_header(input);
         return CSV_SKIPPED;
     }
@@ -198,10 +177,11 @@ static int fit_to_header(CsvInput *input)
 int csv_input_next(CsvInput *input, Slice text, size_t *used)
 {
     CsvReader *reader = &input->reader;
-    int result = input->rows ? CSV_ROW : read_preamble(input, text, used);
+    int result = input->rows || input->row_is_open ? CSV_ROW : read_preamble(input, text, used);
     if (result != CSV_ROW)
         return result;
     result = csv_read(reader, text, used);
+    input->row_is_open = result == 0 && !input->header_given;
     if (result <= 0)
         return result < 0 ? result : CSV_INCOMPLETE;
     if (is_blank(reader) || repeats_header(input))
@@ -218,6 +198,7 @@ int csv_input_next(CsvInput *input, Slice text, size_t *used)
 size_t csv_input_measure(CsvInput *input, Slice text)
 {
     csv_reader_reset(&input->reader);
+    input->row_is_open = false;
     return csv_measure(input->reader.delimiter ? input->reader.delimiter : ',', text);
 }
 

@@ -23,6 +23,7 @@ typedef struct CsvInput {
     bool delimiter_known;
     bool padded; /* a space follows each delimiter */
     bool blank_after_header;
+    bool row_is_open; /* an incomplete record is already known to be no header */
 } CsvInput;
 
 /* For header=A,B. Does nothing if `count` is 0. */

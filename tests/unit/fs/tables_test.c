@@ -51,6 +51,24 @@ static void an_import_is_the_same_however_it_is_cut(void **state)
     assert_non_null(strstr(buffer_text(&text), "line 10: field 2 goes on after its closing quote"));
 }
 
+static void the_delimiter_is_the_same_however_the_header_is_cut(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"\"row\nkey\";a;b\n1;x,y;z\n", "row,f:a,f:b\n1,\"x,y\",z\n"},
+        {"id;5\" disk\n1;a,b,c\"d,e,f,g\n", "row,\"f:5\"\" disk\"\n1,\"a,b,c\"\"d,e,f,g\"\n"},
+        {"id;a\n1,2,3;\"x\ny\"\n", "row,f:a\n\"1,2,3\",\"x\ny\"\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Slice csv = slice_of(cases[i][0]);
+        for (size_t step = 1; step <= csv.len; step++) {
+            write_text("tables/t/ctl", "truncate");
+            assert_ok(tree_rig_write(&rig, "tables/t/family=f/put.csv", csv, step, NULL));
+            assert_slice(contents_of("tables/t/scan.csv"), cases[i][1]);
+        }
+    }
+}
+
 static void rename_cell(const char *path, const char *name)
 {
     Node *cell = NULL;
@@ -157,6 +175,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(an_import_is_the_same_however_it_is_cut, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(the_delimiter_is_the_same_however_the_header_is_cut, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(a_renamed_history_returns_only_within_a_minute, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_scan_in_pieces_equals_one_that_is_not_cut, set_up,
