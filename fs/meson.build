@@ -25,6 +25,7 @@ fs_sources = files(
   'root.c',
   'series/chart/axis.c',
   'series/chart/chart.c',
+  'series/chart/figure.c',
   'series/chart/plot.c',
   'series/chart/svg.c',
   'series/commands.c',

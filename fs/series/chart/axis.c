@@ -10,14 +10,6 @@ double axis_position(const Axis *axis, double value)
     return CLAMP((value / 2 - axis->low / 2) / (axis->high / 2 - axis->low / 2), 0, 1);
 }
 
-size_t axis_label_width(const Axis *axis)
-{
-    size_t widest = 0;
-    for (size_t i = 0; i < axis->tick_count; i++)
-        widest = MAX(widest, (size_t)g_utf8_strlen(axis->ticks[i].label, -1));
-    return widest;
-}
-
 static Tick *add_tick(Axis *axis, double value)
 {
     Tick *tick = &axis->ticks[axis->tick_count++];
@@ -48,14 +40,16 @@ static void label_value(Tick *tick, double value, double step, double largest, S
     int thousands = plain ? 0 : (int)CLAMP(floor(log10(largest) / 3), -NO_PREFIX, 6);
     double scale = pow(1000, thousands);
     int decimals = (int)fmax(0, -floor(log10(step / scale) + 1e-9));
+    if (value == 0 && !plain)
+        thousands = decimals = 0;
     snprintf(tick->label, sizeof(tick->label), "%.*f%s%s%.*s", decimals, value / scale,
              unit.len ? " " : "", prefixes[thousands + NO_PREFIX], SLICE_ARGS(unit));
 }
 
-Axis axis_of_values(const Chart *chart, unsigned ticks)
+Axis axis_of_values(const Panel *panel, unsigned ticks)
 {
-    double low = chart->low;
-    double high = chart->high;
+    double low = panel->low;
+    double high = panel->high;
     double largest = fmax(fabs(low), fabs(high));
     if (high / 2 - low / 2 <= fmax(largest * 1e-13, 1e-300)) { /* a flat line */
         double margin = largest > 1e-299 ? largest / 10 : 1;
@@ -70,24 +64,35 @@ Axis axis_of_values(const Chart *chart, unsigned ticks)
         double value = (first + i) * step + 0.0; /* never -0 */
         if (isfinite(value))
             label_value(add_tick(&axis, value), value, step, fmax(-axis.low, axis.high),
-                        slice_of(chart->unit));
+                        slice_of(panel->unit));
     }
     return axis;
 }
 
-Axis axis_of_bars(const Chart *chart)
+size_t axis_label_width(const Figure *figure, unsigned ticks)
 {
-    return (Axis){.low = fmin(chart->low, 0),
-                  .high = fmax(chart->high, chart->low < -1e-300 ? 0 : 1e-300)};
+    size_t widest = 0;
+    for (size_t panel = 0; panel < figure->panel_count; panel++) {
+        Axis axis = axis_of_values(&figure->panels[panel], ticks);
+        for (size_t i = 0; i < axis.tick_count; i++)
+            widest = MAX(widest, (size_t)g_utf8_strlen(axis.ticks[i].label, -1));
+    }
+    return widest;
 }
 
-Tick axis_bar_end(const Axis *axis, const Chart *chart, double value)
+Axis axis_of_bars(const Panel *panel)
+{
+    return (Axis){.low = fmin(panel->low, 0),
+                  .high = fmax(panel->high, panel->low < -1e-300 ? 0 : 1e-300)};
+}
+
+Tick axis_bar_end(const Axis *axis, const Panel *panel, double value)
 {
     Tick tick = {.position = axis_position(axis, value)};
     double size = fabs(value) > 1e-300 ? fabs(value) : 1;
     double step = pow(10, floor(log10(size)) - 3);
     label_value(&tick, value, value == round(value) ? fmax(step, 1) : step, size,
-                slice_of(chart->unit));
+                slice_of(panel->unit));
     return tick;
 }
 

@@ -1,7 +1,7 @@
 /* A chart's axes: their ranges, and labelled ticks at round values and round local times. */
 #pragma once
 
-#include "fs/series/chart/chart.h"
+#include "fs/series/chart/figure.h"
 
 enum { AXIS_TICKS_MAX = 16, TICK_LABEL_SIZE = 40 };
 
@@ -17,21 +17,21 @@ typedef struct Axis {
     size_t tick_count;
 } Axis;
 
-/* For a chart that has a line. Each makes about `ticks` ticks, or fewer. */
-Axis axis_of_values(const Chart *chart, unsigned ticks);
+/* Each makes about `ticks` ticks, or fewer. */
+Axis axis_of_values(const Panel *panel, unsigned ticks);
 Axis axis_of_times(const Chart *chart, unsigned ticks);
 
-/* The range of a chart of bars, which takes in zero. It has no ticks. */
-Axis axis_of_bars(const Chart *chart);
+/* The range of a panel of bars, which takes in zero. It has no ticks. */
+Axis axis_of_bars(const Panel *panel);
 
 /* A bar's tick: where it ends, and its value to four digits. */
-Tick axis_bar_end(const Axis *axis, const Chart *chart, double value);
+Tick axis_bar_end(const Axis *axis, const Panel *panel, double value);
 
 /* Where a value or a time lies, from 0 to 1. */
 double axis_position(const Axis *axis, double value);
 
-/* The most characters that a tick's label has. */
-size_t axis_label_width(const Axis *axis);
+/* The most characters that a label has on any panel's axis of values. */
+size_t axis_label_width(const Figure *figure, unsigned ticks);
 
 /* Appends the chart's first and last time, and the zone. */
 void axis_describe_times(const Chart *chart, Buffer *out);

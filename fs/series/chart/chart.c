@@ -72,18 +72,14 @@ void chart_add(Chart *chart, uint64_t key, int64_t time, double value, double lo
 {
     if (!isfinite(value) || !isfinite(low) || !isfinite(high))
         return;
-    if (!chart->lines.count) {
+    if (!chart->lines.count)
         chart->first = chart->last = time;
-        chart->low = chart->high = value;
-    }
     ChartLine *line = find_line(chart, key);
     if (!line)
         return;
     make_room(chart, time);
     bin_merge(slot(line->bins, time >> chart->shift),
               &(Bin){1, (double)time / 1e9, value, low, high});
-    chart->low = MIN(chart->low, MIN(low, value));
-    chart->high = MAX(chart->high, MAX(high, value));
 }
 
 const Bin *chart_bin(const Chart *chart, const ChartLine *line, size_t index)
@@ -97,15 +93,6 @@ Bin chart_total(const ChartLine *line)
     for (size_t i = 0; i < CHART_BINS; i++)
         bin_merge(&total, &line->bins[i]);
     return total;
-}
-
-bool chart_is_bars(const Chart *chart)
-{
-    for (size_t i = 0; i < chart->lines.count; i++) {
-        if (chart_total(&chart->lines.items[i]).count > 1)
-            return false;
-    }
-    return true;
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -133,16 +120,11 @@ double chart_gap(const Chart *chart, const ChartLine *line)
     return GAP_IN_STEPS * steps[count * 9 / 10];
 }
 
-static int compare_lines(const void *a, const void *b)
+void chart_extend_label(ChartLine *line, Slice word)
 {
-    return strverscmp(((const ChartLine *)a)->label.data, ((const ChartLine *)b)->label.data);
-}
-
-void chart_sort(Chart *chart)
-{
-    for (size_t i = 0; i < chart->lines.count; i++)
-        buffer_text(&chart->lines.items[i].label);
-    vector_sort(&chart->lines, compare_lines);
+    if (line->label.len)
+        buffer_append_byte(&line->label, ' ');
+    buffer_append(&line->label, word);
 }
 
 void chart_free(Chart *chart)
@@ -169,17 +151,4 @@ size_t chart_append_text(Buffer *out, Slice text, size_t width)
     }
     g_free(valid);
     return count;
-}
-
-size_t chart_widest_label(const Chart *chart, size_t limit)
-{
-    Buffer scratch = {0};
-    size_t widest = 0;
-    for (size_t i = 0; i < chart->lines.count; i++) {
-        size_t width =
-            chart_append_text(&scratch, buffer_slice(&chart->lines.items[i].label), limit);
-        widest = MAX(widest, width);
-    }
-    buffer_free(&scratch);
-    return widest;
 }

@@ -8,11 +8,11 @@
 #include <math.h>
 
 enum { WIDTH = 80, TALLEST = 17, DOTS_ACROSS = 2, DOTS_DOWN = 4 };
-enum { FEW_LINES = 4, STRIP_LABEL_WIDTH = 32 };
+enum { FEW_LINES = 4, STRIP_LABEL_WIDTH = 32, VALUE_TICKS = 6, TIME_TICKS = 7 };
 enum { BRAILLE = 0x2800, SHADE = 0x2591, MIDDLE_DOT = 0xb7, LOWEST_BLOCK = 0x2581, BLOCKS = 8 };
 
 typedef struct Canvas {
-    const Chart *chart;
+    const Panel *panel;
     Axis values;
     Axis times;
     int left; /* the width of the value labels and the axis */
@@ -48,7 +48,7 @@ static void put_dot(Canvas *canvas, size_t line, Dot dot)
 {
     static const gunichar bits[DOTS_DOWN][DOTS_ACROSS] = {{1, 8}, {2, 16}, {4, 32}, {64, 128}};
     gunichar *cell = &canvas->cells[dot.y / DOTS_DOWN][dot.x / DOTS_ACROSS];
-    if (canvas->chart->lines.count > 1)
+    if (canvas->panel->line_count > 1)
         *cell = (gunichar)letter_of(line);
     else
         *cell = MAX(*cell, BRAILLE) | bits[dot.y % DOTS_DOWN][dot.x % DOTS_ACROSS];
@@ -83,7 +83,7 @@ static void put_band(Canvas *canvas, const Bin *from, const Bin *to)
         for (int row = top.y / DOTS_DOWN; row <= bottom.y / DOTS_DOWN; row++) {
             gunichar *cell = &canvas->cells[row][top.x / DOTS_ACROSS];
             if (!*cell)
-                *cell = canvas->chart->lines.count > 1 ? MIDDLE_DOT : SHADE;
+                *cell = canvas->panel->line_count > 1 ? MIDDLE_DOT : SHADE;
         }
     }
 }
@@ -92,18 +92,18 @@ static void put_band(Canvas *canvas, const Bin *from, const Bin *to)
 static void gather(const Canvas *canvas, const ChartLine *line, int grain, Bin *columns)
 {
     for (size_t i = 0; i < CHART_BINS; i++) {
-        const Bin *bin = chart_bin(canvas->chart, line, i);
+        const Bin *bin = chart_bin(canvas->panel->chart, line, i);
         bin_merge(&columns[dot_of(canvas, bin->time, bin->value).x / grain], bin);
     }
 }
 
 static void put_line(Canvas *canvas, size_t index)
 {
-    const ChartLine *line = &canvas->chart->lines.items[index];
+    const ChartLine *line = &canvas->panel->lines[index];
     Bin columns[WIDTH * DOTS_ACROSS] = {0};
-    gather(canvas, line, canvas->chart->lines.count > 1 ? DOTS_ACROSS : 1, columns);
+    gather(canvas, line, canvas->panel->line_count > 1 ? DOTS_ACROSS : 1, columns);
 
-    double gap = chart_gap(canvas->chart, line);
+    double gap = chart_gap(canvas->panel->chart, line);
     const Bin *previous = NULL;
     for (const Bin *bin = columns; bin < columns + COUNT_OF(columns); bin++) {
         if (!bin->count)
@@ -175,25 +175,21 @@ static void write_times(const Canvas *canvas, Buffer *out)
         written = start + len;
     }
     end_line(out);
-
-    append_spaces(out, MIN(canvas->left, WIDTH / 4));
-    axis_describe_times(canvas->chart, out);
-    end_line(out);
 }
 
-static void write_legend(const Chart *chart, Buffer *out)
+static void write_legend(const Panel *panel, Buffer *out)
 {
     enum { KEY = 2, SPACING = 3 };
-    size_t widest = chart_widest_label(chart, WIDTH - KEY);
+    size_t widest = panel_widest_label(panel, WIDTH - KEY);
     size_t columns = (WIDTH + SPACING) / (KEY + widest + SPACING);
-    for (size_t i = 0; i < chart->lines.count; i++) {
-        if (chart->lines.count > 1)
+    for (size_t i = 0; i < panel->line_count; i++) {
+        if (panel->line_count > 1)
             buffer_printf(out, "%c ", letter_of(i));
         else
             buffer_append(out, SLICE("⠒ "));
-        size_t width = chart_append_text(out, buffer_slice(&chart->lines.items[i].label), widest);
+        size_t width = chart_append_text(out, buffer_slice(&panel->lines[i].label), widest);
         append_spaces(out, (int)(widest - width + SPACING));
-        if ((i + 1) % columns == 0 || i + 1 == chart->lines.count)
+        if ((i + 1) % columns == 0 || i + 1 == panel->line_count)
             end_line(out);
     }
 }
@@ -204,19 +200,18 @@ static void set_margin(Canvas *canvas, size_t label_width)
     canvas->columns = WIDTH - canvas->left;
 }
 
-static void write_lines(Canvas *canvas, Buffer *out)
+static void write_lines(const Figure *figure, Canvas *canvas, Buffer *out)
 {
-    set_margin(canvas, axis_label_width(&canvas->values));
+    set_margin(canvas, axis_label_width(figure, VALUE_TICKS));
     /* So that each tick has a row to itself, evenly spaced. */
     int spaces = MAX(1, (int)canvas->values.tick_count - 1);
     canvas->rows = (TALLEST - 1) / spaces * spaces + 1;
-    for (size_t i = 0; i < canvas->chart->lines.count; i++)
+    for (size_t i = 0; i < canvas->panel->line_count; i++)
         put_line(canvas, i);
     write_rows(canvas, out);
     write_times(canvas, out);
-    write_legend(canvas->chart, out);
-    if (canvas->chart->banded)
-        buffer_append(out, SLICE(CHART_BANDED "\n"));
+    if (panel_needs_legend(canvas->panel))
+        write_legend(canvas->panel, out);
 }
 
 static void start_strip(const ChartLine *line, size_t width, Buffer *out)
@@ -225,34 +220,32 @@ static void start_strip(const ChartLine *line, size_t width, Buffer *out)
     buffer_printf(out, "%*s │", (int)(width - used), "");
 }
 
-static void write_bars(const Chart *chart, Buffer *out)
+static void write_bars(const Panel *panel, Buffer *out)
 {
     enum { VALUE_WIDTH = 14 };
-    size_t widest = chart_widest_label(chart, STRIP_LABEL_WIDTH);
+    size_t widest = panel_widest_label(panel, STRIP_LABEL_WIDTH);
     double columns = (double)(WIDTH - 2 - widest - VALUE_WIDTH);
-    Axis axis = axis_of_bars(chart);
+    Axis axis = axis_of_bars(panel);
     int zero = (int)round(axis_position(&axis, 0) * columns);
-    for (size_t i = 0; i < chart->lines.count; i++) {
-        start_strip(&chart->lines.items[i], widest, out);
-        Tick tick = axis_bar_end(&axis, chart, chart_total(&chart->lines.items[i]).value);
+    for (size_t i = 0; i < panel->line_count; i++) {
+        start_strip(&panel->lines[i], widest, out);
+        Tick tick = axis_bar_end(&axis, panel, chart_total(&panel->lines[i]).value);
         int end = (int)round(tick.position * columns);
         for (int column = 0; column < MAX(zero, end); column++)
             append_cell(out, column < MIN(zero, end) ? 0 : LOWEST_BLOCK + BLOCKS - 2);
         buffer_printf(out, " %s\n", tick.label);
     }
-    axis_describe_times(chart, out);
-    end_line(out);
 }
 
 static void write_strips(Canvas *canvas, Buffer *out)
 {
-    const Chart *chart = canvas->chart;
-    size_t widest = chart_widest_label(chart, STRIP_LABEL_WIDTH);
+    const Panel *panel = canvas->panel;
+    size_t widest = panel_widest_label(panel, STRIP_LABEL_WIDTH);
     set_margin(canvas, widest);
-    for (size_t i = 0; i < chart->lines.count; i++) {
-        start_strip(&chart->lines.items[i], widest, out);
+    for (size_t i = 0; i < panel->line_count; i++) {
+        start_strip(&panel->lines[i], widest, out);
         Bin columns[WIDTH] = {0};
-        gather(canvas, &chart->lines.items[i], DOTS_ACROSS, columns);
+        gather(canvas, &panel->lines[i], DOTS_ACROSS, columns);
         for (const Bin *bin = columns; bin < columns + canvas->columns; bin++) {
             double height = MIN(axis_position(&canvas->values, bin->high) * BLOCKS, BLOCKS - 1);
             append_cell(out, bin->count ? LOWEST_BLOCK + (gunichar)height : 0);
@@ -264,26 +257,42 @@ static void write_strips(Canvas *canvas, Buffer *out)
                   canvas->values.ticks[canvas->values.tick_count - 1].label);
 }
 
-void chart_write_plot(const Chart *chart, Buffer *out)
+static void write_heading(Slice text, Buffer *out)
 {
-    chart_append_text(out, chart->title, WIDTH);
+    chart_append_text(out, text, WIDTH);
     end_line(out);
-    if (!chart->lines.count) {
-        buffer_append(out, SLICE(CHART_EMPTY "\n"));
+}
+
+void figure_write_plot(const Figure *figure, Buffer *out)
+{
+    const Chart *chart = figure->chart;
+    write_heading(chart->title, out);
+    if (!figure->panel_count) {
+        buffer_append(out, SLICE(FIGURE_EMPTY "\n"));
         return;
     }
-    if (chart->subtitle.len) {
-        chart_append_text(out, chart->subtitle, WIDTH);
-        end_line(out);
-    }
+    axis_describe_times(chart, out);
+    end_line(out);
 
-    Canvas canvas = {chart, axis_of_values(chart, 6), axis_of_times(chart, 7), .rows = 1};
-    if (chart_is_bars(chart))
-        write_bars(chart, out);
-    else if (chart->lines.count > FEW_LINES)
-        write_strips(&canvas, out);
-    else
-        write_lines(&canvas, out);
+    bool shows_band = false;
+    for (size_t i = 0; i < figure->panel_count; i++) {
+        const Panel *panel = &figure->panels[i];
+        end_line(out);
+        if (panel->column.len)
+            write_heading(panel->column, out);
+        Canvas canvas = {panel, axis_of_values(panel, VALUE_TICKS),
+                         axis_of_times(chart, TIME_TICKS), .rows = 1};
+        if (figure->bars) {
+            write_bars(panel, out);
+        } else if (panel->line_count > FEW_LINES) {
+            write_strips(&canvas, out);
+        } else {
+            write_lines(figure, &canvas, out);
+            shows_band = chart->banded;
+        }
+    }
+    if (shows_band)
+        buffer_append(out, SLICE(FIGURE_BANDED "\n"));
     if (chart->lines_left_out)
-        buffer_append(out, SLICE(CHART_LEFT_OUT "\n"));
+        buffer_append(out, SLICE(FIGURE_LEFT_OUT "\n"));
 }

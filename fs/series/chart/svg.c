@@ -1,10 +1,12 @@
-/* A chart as an SVG image: title, plot, and the legend below. */
+/* A chart as an SVG image: a heading, then each panel with its legend below it. */
 #include "fs/series/chart/axis.h"
 
 #include <math.h>
 
 /* In pixels. Text is reckoned at CHARACTER pixels a character. */
-enum { WIDTH = 960, MARGIN = 24, TOP = 64, PLOT_HEIGHT = 340, BOTTOM = TOP + PLOT_HEIGHT };
+enum { WIDTH = 960, MARGIN = 24, HEADING = 60, PLOT_HEIGHT = 300 };
+enum { TOP = 28, BOTTOM = TOP + PLOT_HEIGHT }; /* of a plot, within its panel */
+enum { VALUE_TICKS = 8, TIME_TICKS = 10 };
 enum { CHARACTER = 8, TEXT_LINE = 18, SWATCH = 28, TEXT_WIDTH = (WIDTH - 2 * MARGIN) / CHARACTER };
 
 /* Up to this many bins, each is marked with a dot. */
@@ -16,7 +18,7 @@ static const char *const dashes[] = {"none", "7 3", "2 3"};
 _Static_assert(COUNT_OF(colours) * COUNT_OF(dashes) >= CHART_LINES_MAX, "lines must look distinct");
 
 typedef struct Drawing {
-    const Chart *chart;
+    const Panel *panel;
     Buffer *out;
     Axis values;
     Axis times;
@@ -66,15 +68,6 @@ static void draw_axes(const Drawing *drawing)
                   TOP, BOTTOM, WIDTH - MARGIN);
 }
 
-static void draw_range(const Chart *chart, Buffer *out, int y)
-{
-    Buffer range = {0};
-    axis_describe_times(chart, &range);
-    draw_text(out, WIDTH / 2.0, y, " text-anchor='middle' fill='#666'", buffer_slice(&range),
-              TEXT_WIDTH);
-    buffer_free(&range);
-}
-
 static void add_vertex(const Drawing *drawing, Buffer *path, char command, double time,
                        double value)
 {
@@ -116,11 +109,11 @@ static Paths trace_line(const Drawing *drawing, const ChartLine *line)
     const Bin *bins[CHART_BINS];
     size_t count = 0;
     for (size_t i = 0; i < CHART_BINS; i++) {
-        bins[count] = chart_bin(drawing->chart, line, i);
+        bins[count] = chart_bin(drawing->panel->chart, line, i);
         count += bins[count]->count > 0;
     }
     Paths paths = {0};
-    double gap = chart_gap(drawing->chart, line);
+    double gap = chart_gap(drawing->panel->chart, line);
     for (size_t start = 0, end = 1; end <= count; end++) {
         if (end == count || bins[end]->time - bins[end - 1]->time > gap) {
             trace_run(drawing, &paths, bins + start, end - start, count <= FEW_POINTS);
@@ -142,10 +135,10 @@ static void draw_lines(const Drawing *drawing)
 {
     Buffer *out = drawing->out;
     Buffer above = {0}; /* so that no band covers a line */
-    size_t count = drawing->chart->lines.count;
+    size_t count = drawing->panel->line_count;
     for (size_t i = 0; i < count; i++) {
         const char *colour = colours[i % COUNT_OF(colours)];
-        Paths paths = trace_line(drawing, &drawing->chart->lines.items[i]);
+        Paths paths = trace_line(drawing, &drawing->panel->lines[i]);
         if (paths.band.len) {
             buffer_printf(out, "<path class='band' d='%s' fill='%s' stroke='%s' opacity='%s'/>\n",
                           buffer_text(&paths.band), colour, colour, count > 4 ? ".12" : ".22");
@@ -167,39 +160,39 @@ static void draw_lines(const Drawing *drawing)
 /* Returns where it ends. */
 static int draw_legend(const Drawing *drawing, int top)
 {
-    const Chart *chart = drawing->chart;
+    const Panel *panel = drawing->panel;
     int room = WIDTH - MARGIN - drawing->left;
-    int entry = MIN(room, 2 * SWATCH + (int)chart_widest_label(chart, TEXT_WIDTH) * CHARACTER);
+    int entry = MIN(room, 2 * SWATCH + (int)panel_widest_label(panel, TEXT_WIDTH) * CHARACTER);
     int columns = room / entry;
     int y = top;
-    for (int i = 0; i < (int)chart->lines.count; i++) {
+    for (int i = 0; i < (int)panel->line_count; i++) {
         int x = drawing->left + i % columns * entry;
         y = top + i / columns * TEXT_LINE;
         char swatch[32];
         g_snprintf(swatch, sizeof(swatch), "M%d %dh%d", x, y - 4, SWATCH - 6);
         draw_stroke(drawing->out, (size_t)i, swatch);
-        draw_text(drawing->out, x + SWATCH, y, "", buffer_slice(&chart->lines.items[i].label),
+        draw_text(drawing->out, x + SWATCH, y, "", buffer_slice(&panel->lines[i].label),
                   (size_t)(entry - SWATCH) / CHARACTER);
     }
     return y;
 }
 
 /* Returns where they end. Each has a whisker from its least value to its greatest. */
-static int draw_bars(const Chart *chart, Buffer *out)
+static int draw_bars(const Panel *panel, Buffer *out)
 {
     enum { PITCH = 24, THICKNESS = 16, VALUE_ROOM = 100 };
-    size_t widest = chart_widest_label(chart, TEXT_WIDTH / 3);
+    size_t widest = panel_widest_label(panel, TEXT_WIDTH / 3);
     int left = MARGIN + 8 + (int)widest * CHARACTER;
     int room = WIDTH - MARGIN - VALUE_ROOM - left;
-    Axis axis = axis_of_bars(chart);
+    Axis axis = axis_of_bars(panel);
     double zero = left + room * axis_position(&axis, 0);
     int y = TOP + THICKNESS / 2;
-    for (size_t i = 0; i < chart->lines.count; i++, y += PITCH) {
-        Bin bar = chart_total(&chart->lines.items[i]);
-        Tick end = axis_bar_end(&axis, chart, bar.value);
+    for (size_t i = 0; i < panel->line_count; i++, y += PITCH) {
+        Bin bar = chart_total(&panel->lines[i]);
+        Tick end = axis_bar_end(&axis, panel, bar.value);
         double high = left + room * axis_position(&axis, bar.high);
-        draw_text(out, left - 8, y + 4, " text-anchor='end'",
-                  buffer_slice(&chart->lines.items[i].label), widest);
+        draw_text(out, left - 8, y + 4, " text-anchor='end'", buffer_slice(&panel->lines[i].label),
+                  widest);
         buffer_printf(out, "<path class='bar' d='M%.1f %dH%.1f' stroke='%s' stroke-width='%d'/>\n",
                       zero, y, left + room * end.position, colours[0], THICKNESS);
         if (bar.low < bar.high)
@@ -208,46 +201,61 @@ static int draw_bars(const Chart *chart, Buffer *out)
                           left + room * axis_position(&axis, bar.low), y, high);
         draw_text(out, fmax(zero, high) + 6, y + 4, "", slice_of(end.label), TICK_LABEL_SIZE);
     }
-    draw_range(chart, out, y + 6);
-    return y + 6;
+    return y - PITCH + THICKNESS / 2;
 }
 
-static int draw_plot(const Chart *chart, Buffer *out)
+static int draw_plot(const Figure *figure, const Panel *panel, Buffer *out)
 {
-    Drawing drawing = {chart, out, axis_of_values(chart, 8), axis_of_times(chart, 10), 0};
-    drawing.left = MARGIN + 8 + (int)axis_label_width(&drawing.values) * CHARACTER;
+    Drawing drawing = {panel, out, axis_of_values(panel, VALUE_TICKS),
+                       axis_of_times(panel->chart, TIME_TICKS),
+                       MARGIN + 8 + (int)axis_label_width(figure, VALUE_TICKS) * CHARACTER};
     draw_axes(&drawing);
-    draw_range(chart, out, BOTTOM + 40);
     draw_lines(&drawing);
-    return draw_legend(&drawing, BOTTOM + 66);
+    return panel_needs_legend(panel) ? draw_legend(&drawing, BOTTOM + 44) : BOTTOM + 20;
+}
+
+static void draw_subheading(const Chart *chart, Buffer *out)
+{
+    Buffer range = {0};
+    axis_describe_times(chart, &range);
+    draw_text(out, MARGIN, 47, " fill='#666'", buffer_slice(&range), TEXT_WIDTH);
+    buffer_free(&range);
+    if (chart->banded)
+        draw_text(out, WIDTH - MARGIN, 47, " text-anchor='end' fill='#666'", SLICE(FIGURE_BANDED),
+                  TEXT_WIDTH);
 }
 
 /* Returns the height of the image. */
-static int draw_chart(const Chart *chart, Buffer *out)
+static int draw_figure(const Figure *figure, Buffer *out)
 {
+    const Chart *chart = figure->chart;
     draw_text(out, MARGIN, 28, " font-size='16' font-weight='bold'", chart->title,
               TEXT_WIDTH * 2 / 3);
-    if (!chart->lines.count) {
-        draw_text(out, MARGIN, TOP, " fill='#666'", SLICE(CHART_EMPTY), TEXT_WIDTH);
-        return TOP + MARGIN;
+    if (!figure->panel_count) {
+        draw_text(out, MARGIN, HEADING, " fill='#666'", SLICE(FIGURE_EMPTY), TEXT_WIDTH);
+        return HEADING + MARGIN;
     }
-    draw_text(out, MARGIN, 47, " fill='#666'", chart->subtitle, TEXT_WIDTH / 2);
-    if (chart->banded)
-        draw_text(out, WIDTH - MARGIN, 47, " text-anchor='end' fill='#666'", SLICE(CHART_BANDED),
-                  TEXT_WIDTH);
+    draw_subheading(chart, out);
 
-    int y = chart_is_bars(chart) ? draw_bars(chart, out) : draw_plot(chart, out);
-    if (chart->lines_left_out) {
-        y += TEXT_LINE;
-        draw_text(out, MARGIN, y, " fill='#b02a37'", SLICE(CHART_LEFT_OUT), TEXT_WIDTH);
+    int y = HEADING;
+    for (size_t i = 0; i < figure->panel_count; i++) {
+        const Panel *panel = &figure->panels[i];
+        buffer_printf(out, "<g transform='translate(0 %d)'>", y);
+        draw_text(out, MARGIN, TOP - 12, " font-weight='bold'", panel->column, TEXT_WIDTH * 3 / 4);
+        y += (figure->bars ? draw_bars(panel, out) : draw_plot(figure, panel, out)) + TEXT_LINE;
+        buffer_append(out, SLICE("</g>\n"));
     }
-    return y + TEXT_LINE;
+    if (chart->lines_left_out) {
+        draw_text(out, MARGIN, y + 4, " fill='#b02a37'", SLICE(FIGURE_LEFT_OUT), TEXT_WIDTH);
+        y += TEXT_LINE;
+    }
+    return y;
 }
 
-void chart_write_svg(const Chart *chart, Buffer *out)
+void figure_write_svg(const Figure *figure, Buffer *out)
 {
     Buffer body = {0};
-    int height = draw_chart(chart, &body);
+    int height = draw_figure(figure, &body);
     buffer_printf(out,
                   "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' "
                   "viewBox='0 0 %d %d' font-family='sans-serif' font-size='12' fill='#222'>\n"

@@ -1,5 +1,5 @@
 /* M.svg and M.plot: a query's rows as a chart, with a line for each group and numeric column. */
-#include "fs/series/chart/chart.h"
+#include "fs/series/chart/figure.h"
 #include "fs/series/output/output.h"
 
 #include <math.h>
@@ -123,27 +123,10 @@ static int add_row(Output *output, const Row *row, Buffer *out)
 
 /* ---- Naming it ---- */
 
-static const Trace *trace_of(const ChartOutput *self, const ChartLine *line)
-{
-    return &self->traces.items[(uint32_t)line->key];
-}
-
-static const ResultColumn *column_of(const ChartOutput *self, const ChartLine *line)
-{
-    return &self->output.heading->columns[trace_of(self, line)->value];
-}
-
 static Slice tag_of(ChartOutput *self, const ChartLine *line, size_t tag)
 {
     query_group_tags(self->output.query, line_group(line), self->output.tag_values);
     return self->output.tag_values[tag];
-}
-
-static void add_word(Buffer *label, Slice word)
-{
-    if (label->len)
-        buffer_append_byte(label, ' ');
-    buffer_append(label, word);
 }
 
 /* How many pairs of lines, alike in their labels so far, the tag would tell apart. */
@@ -188,7 +171,7 @@ static void label_with_tags(ChartOutput *self)
             ChartLine *line = &self->chart.lines.items[i];
             Slice value = tag_of(self, line, tag);
             if (value.len) {
-                add_word(&line->label, heading->tags[tag].name);
+                chart_extend_label(line, heading->tags[tag].name);
                 buffer_append_byte(&line->label, '=');
                 buffer_append(&line->label, value);
             }
@@ -216,43 +199,34 @@ static const char *unit_of(const Heading *heading, const ResultColumn *column)
     return holds(column, "count") ? "" : holds(column, "rate") ? units[i].rate : units[i].symbol;
 }
 
-static void describe(ChartOutput *self)
+static Figure arrange(ChartOutput *self)
 {
     Chart *chart = &self->chart;
     const Heading *heading = self->output.heading;
     chart->zone = self->output.view.view.times.zone;
     chart->title = heading->measurement;
-    if (!chart->lines.count)
-        return;
     label_with_tags(self);
-
-    const ResultColumn *first = column_of(self, chart->lines.items);
-    chart->unit = unit_of(heading, first);
     for (size_t i = 0; i < chart->lines.count; i++) {
         ChartLine *line = &chart->lines.items[i];
-        const ResultColumn *column = column_of(self, line);
-        if (self->traces.count > 1 || !line->label.len)
-            add_word(&line->label, column->name);
-        if (strcmp(chart->unit, unit_of(heading, column)) != 0)
-            chart->unit = "";
-        chart->banded |= trace_of(self, line)->low != trace_of(self, line)->high;
+        const Trace *trace = &self->traces.items[(uint32_t)line->key];
+        line->column = heading->columns[trace->value].name;
+        line->unit = unit_of(heading, &heading->columns[trace->value]);
+        chart->banded |= trace->low != trace->high;
     }
-    chart_sort(chart);
-    if (self->traces.count == 1)
-        chart->subtitle = first->name;
+    return figure_arrange(chart);
 }
 
 static int write_svg(Output *output, Buffer *out)
 {
-    describe(chart_output(output));
-    chart_write_svg(&chart_output(output)->chart, out);
+    Figure figure = arrange(chart_output(output));
+    figure_write_svg(&figure, out);
     return 0;
 }
 
 static int write_plot(Output *output, Buffer *out)
 {
-    describe(chart_output(output));
-    chart_write_plot(&chart_output(output)->chart, out);
+    Figure figure = arrange(chart_output(output));
+    figure_write_plot(&figure, out);
     return 0;
 }
 

@@ -28,8 +28,8 @@ for node in tree.parse(sys.argv[1]).iter():
 
 @test "an SVG has a title, round values, times and a legend" {
     write_hosts 1 361
-    same "$(texts raw/cpu.svg | tr '\n' '|')" "cpu|load|0|10|20|30|40|50|60|\
-Jan 1|00:15|00:30|00:45|01:00|2024-01-01 00:00:00 to 2024-01-01 01:00:00 UTC|arch=x1|"
+    same "$(texts raw/cpu.svg | tr '\n' '|')" "cpu|2024-01-01 00:00:00 to 2024-01-01 01:00:00 UTC|\
+load|0|10|20|30|40|50|60|Jan 1|00:15|00:30|00:45|01:00|arch=x1|"
 }
 
 @test "a rollup is its mean inside a band from min to max" {
@@ -81,7 +81,7 @@ Jan 1|00:15|00:30|00:45|01:00|2024-01-01 00:00:00 to 2024-01-01 01:00:00 UTC|arc
 
 @test "one point for each series makes bars" {
     send 'm,s=a v=-1 1704067200\nm,s=b v=3.14159 1704067200\nm,s=c v=0 1704067200\n' "$DB/write.lp"
-    same "$(texts last/m.svg)" m v s=a -1 s=b 3.142 s=c 0 "2024-01-01 00:00:00 UTC"
+    same "$(texts last/m.svg)" m "2024-01-01 00:00:00 UTC" v s=a -1 s=b 3.142 s=c 0
     grep -Eq '^s=a │(▇){15} -1$' "$DB/last/m.plot"
     grep -Eq '^s=b │ {15}(▇){46} 3.142$' "$DB/last/m.plot"
 }
@@ -90,9 +90,22 @@ Jan 1|00:15|00:30|00:45|01:00|2024-01-01 00:00:00 to 2024-01-01 01:00:00 UTC|arc
     send 'sent_bytes_total value=0 1704067200\nsent_bytes_total value=72e9 1704070800\n' "$DB/write.lp"
     texts raw/tz=Asia%2FKolkata/sent_bytes_total.svg >shown
     grep -qx '80 GB' shown
+    grep -qx '0 B' shown
     grep -qx '06:00' shown
     grep -qx '2024-01-01 05:30:00 to 2024-01-01 06:30:00 IST' shown
     texts auto/every=1h/agg=rate/sent_bytes_total.svg | grep -qx '20.00 MB/s'
+}
+
+@test "fields of unlike units or sizes get a panel each, and like ones share" {
+    cat >"$DB/write.lp" <<END
+m free_bytes=0,busy_percent=0,sent=0,seen=0,lost=0 1704067200
+m free_bytes=8e9,busy_percent=80,sent=40000,seen=30000,lost=4 1704070800
+END
+    same "$(texts raw/m.svg | grep -E '^(0|[a-z_]+|40k|4\.0|80 %|8 GB)$' | tr '\n' '|')" \
+        'm|0|40k|seen|sent|lost|4.0|busy_percent|80 %|free_bytes|8 GB|'
+    same "$(grep -c └ "$DB/raw/m.plot")" 4
+    same "$(grep └ "$DB/raw/m.plot" | uniq | wc -l)" 1
+    same "$(grep -c '▇ [1-9]' "$DB/last/m.plot")" 5
 }
 
 @test "a range with no points says so" {
