@@ -89,6 +89,7 @@ fs_sources = files(
   'text/duration.c',
   'text/json.c',
   'text/json_object.c',
+  'text/line_ends.c',
   'text/name.c',
   'text/number.c',
   'text/real.c',

@@ -93,6 +93,14 @@ static int apply_bad(View *view, Slice value)
     return 0;
 }
 
+static int apply_short(View *view, Slice value)
+{
+    view->pad_short = slice_is(value, "pad");
+    if (!view->pad_short && !slice_is(value, "fail"))
+        return error_set(EINVAL, "%s is neither pad nor fail", QUOTE(value));
+    return 0;
+}
+
 static int apply_encoding(View *view, Slice value)
 {
     view->encoding = view_decode(view, value);
@@ -110,8 +118,13 @@ static int apply_header(View *view, Slice value)
 }
 
 static const ViewOption common_options[] = {
-    {"tz", apply_zone, false},           {"follow", apply_follow, false}, {"bad", apply_bad, false},
-    {"encoding", apply_encoding, false}, {"header", apply_header, false}, {0},
+    {"tz", apply_zone, false},
+    {"follow", apply_follow, false},
+    {"bad", apply_bad, false},
+    {"encoding", apply_encoding, false},
+    {"header", apply_header, false},
+    {"short", apply_short, false},
+    {0},
 };
 
 static const ViewOption *find_option(const ViewOption *options, Slice name)

@@ -20,6 +20,7 @@ typedef struct View {
     TimeContext times; /* tz=, and the time now; set `times.fallback` before reading */
     bool follow;       /* follow=yes */
     bool skip_bad;     /* bad=skip */
+    bool pad_short;    /* short=pad */
     Slice encoding;    /* encoding=, with a NUL after it */
     SliceList header;  /* header=A,B */
     VECTOR(char *) decoded;

@@ -6,6 +6,7 @@
 #include "fs/files/intake.h"
 #include "fs/files/text_file.h"
 #include "fs/files/transcoder.h"
+#include "fs/text/line_ends.h"
 #include "fs/text/words.h"
 
 #include <inttypes.h>
@@ -14,6 +15,7 @@ typedef struct Import {
     Handle handle;
     Intake intake;
     Transcoder transcoder;
+    LineEnds line_ends;
     pid_t writer; /* the process that wrote last */
     bool writer_killed;
     bool has_failed;   /* a write did, and that should stay the latest word in `errors` */
@@ -28,12 +30,19 @@ static Import *import_of(Handle *handle)
 
 /* ---- Writes ---- */
 
+static int import_text(Import *import, Slice text)
+{
+    if (import->intake.sink->ops->takes_bare_cr)
+        text = line_ends_convert(&import->line_ends, text);
+    return intake_feed(&import->intake, text);
+}
+
 static int import_encoded(Import *import, Slice bytes)
 {
     Buffer text = {0};
     Failure failure = {0};
     failure_keep(&failure, transcoder_feed(&import->transcoder, bytes, &text));
-    int result = intake_feed(&import->intake, buffer_slice(&text));
+    int result = import_text(import, buffer_slice(&text));
     buffer_free(&text);
     if (result < 0 || !failure.result)
         return result;
@@ -67,8 +76,8 @@ static int write_records(Handle *handle, uint64_t offset, Slice bytes)
     import->writer = caller_current()->pid;
     import->writer_killed = false;
     bool began_between = is_between_records(import);
-    int result = import->transcoder.converter ? import_encoded(import, bytes)
-                                              : intake_feed(&import->intake, bytes);
+    int result =
+        import->transcoder.converter ? import_encoded(import, bytes) : import_text(import, bytes);
     import->has_failed |= result < 0;
     import->rejected = result < 0 && !began_between ? hash_start(bytes) : 0;
     if (result < 0 && (import->intake.sink->broken || !is_between_records(import)))
@@ -143,6 +152,7 @@ static void close_import(Handle *handle)
     Import *import = import_of(handle);
     import->intake.sink->ops->close(import->intake.sink);
     transcoder_close(&import->transcoder);
+    line_ends_free(&import->line_ends);
     intake_free(&import->intake);
     free(import);
 }

@@ -33,6 +33,8 @@ typedef struct SinkOps {
     /* Optional, for a file that answers its records: as HandleOps.read(). */
     ssize_t (*read)(Sink *sink, const ReadRequest *request);
     void (*close)(Sink *sink);
+    /* Lines may end in CR alone, since the format has no other use for one outside quotes. */
+    bool takes_bare_cr;
 } SinkOps;
 
 struct Sink {

@@ -1,4 +1,5 @@
 /* The commands of a table's `ctl`. */
+#include "fs/tables/families.h"
 #include "fs/tables/probe.h"
 #include "fs/tables/table_directory.h"
 #include "fs/tables/table_files.h"
@@ -158,10 +159,7 @@ static int run_drop_family(Node *file, const Slice *words, size_t count)
 {
     (void)count;
     View storage = {0};
-    Slice name = view_decode(&storage, words[0]);
-    int result = table_drop_family(table_of(file), name);
-    if (result >= 0)
-        marks_remove_family(&table_directory_of(file)->marks, name);
+    int result = family_drop(table_directory_of(file), view_decode(&storage, words[0]));
     view_free(&storage);
     return result;
 }

@@ -1,7 +1,7 @@
-/* families/, each family's directory, and the settings in it. */
-#include "fs/files/text_file.h"
+#include "fs/tables/families.h"
+
 #include "fs/tables/probe.h"
-#include "fs/tables/table_directory.h"
+#include "fs/tables/table_files.h"
 #include "fs/text/number.h"
 #include "fs/text/times.h"
 #include "fs/text/words.h"
@@ -28,6 +28,14 @@ int family_check(Table *table, Slice name, FamilyOptions *options)
     if (family && options)
         *options = family->options;
     schema_free(&schema);
+    return result;
+}
+
+int family_drop(TableDirectory *directory, Slice name)
+{
+    int result = table_drop_family(directory->table, name);
+    if (result >= 0)
+        marks_remove_family(&directory->marks, name);
     return result;
 }
 
@@ -170,10 +178,7 @@ static int check_family_empty(Node *node)
 
 static int remove_family(Node *node)
 {
-    int result = table_drop_family(table_of(node), node->name);
-    if (result >= 0)
-        marks_remove_family(&table_directory_of(node)->marks, node->name);
-    return result;
+    return family_drop(table_directory_of(node), node->name);
 }
 
 static const NodeOps family_ops = {

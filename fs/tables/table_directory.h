@@ -51,15 +51,3 @@ int table_directory_drop(TableDirectory *directory);
 
 /* For tables.c: lets go of a directory whose table has been dropped. */
 void tables_forget(TableDirectory *directory);
-
-/* The family, or a refusal that says how to declare it. */
-int family_find(const Schema *schema, Slice name, const Family **family);
-
-/* The same, for a caller with no schema at hand; `options` may be NULL. */
-int family_check(Table *table, Slice name, FamilyOptions *options);
-
-/* ---- The built-in names, each defined in the file of its subject ---- */
-
-extern const NodeOps rows_directory;
-extern const NodeOps versions_directory;
-extern const NodeOps families_directory;

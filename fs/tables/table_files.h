@@ -1,4 +1,4 @@
-/* The built-in files of a table. Each is defined in the source file of its subject. */
+/* The built-in names of a table. Each is defined in the source file of its subject. */
 #pragma once
 
 #include "engine/cell.h"
@@ -9,6 +9,10 @@
 
 /* A cell of 64 MiB, however it is escaped. */
 #define RECORD_BYTES_MAX (4 * (size_t)VALUE_MAX + MIB)
+
+extern const NodeOps rows_directory;
+extern const NodeOps versions_directory;
+extern const NodeOps families_directory;
 
 extern const BulkFile put_tsv_file;
 extern const BulkFile put_csv_file;

@@ -1,5 +1,6 @@
 #include "fs/tables/table_view.h"
 
+#include "fs/tables/families.h"
 #include "fs/tables/table_directory.h"
 #include "fs/text/number.h"
 #include "fs/text/words.h"
@@ -107,6 +108,20 @@ static int apply_where(View *view, Slice value)
 
 /* ---- Cells ---- */
 
+/* A bare name that is no family may be a mistyped one, so only family= makes it a qualifier. */
+static int parse_listed_column(const TableView *view, Slice name, Column *column)
+{
+    int result = column_parse(&view->schema, name, column);
+    if (result >= 0 || !column->whole_family)
+        return result;
+    if (!view->family.len)
+        return error_set(ENOENT, "%s (for a column, write F:Q, or put family=F before this)",
+                         error_message());
+    error_clear();
+    *column = (Column){.family = view->family, .qualifier = name};
+    return 0;
+}
+
 static int apply_columns(View *view, Slice value)
 {
     TableView *self = table_view_of(view);
@@ -115,9 +130,7 @@ static int apply_columns(View *view, Slice value)
     int result = names.count ? 0 : error_set(EINVAL, "it names no column");
     for (size_t i = 0; i < names.count && result >= 0; i++) {
         Column column;
-        result = column_parse(&self->schema, names.items[i], &column);
-        if (result < 0 && column.whole_family)
-            error_describe("%s (a column is written F:Q)", error_message());
+        result = parse_listed_column(self, names.items[i], &column);
         vector_push(&self->columns, column);
     }
     vector_free(&names);
@@ -215,7 +228,8 @@ static int name_bare_conditions(TableView *view)
         Slice family = table_view_bare_family(view);
         if (!family.len || !condition->qualifier.len ||
             schema_find_family(&view->schema, condition->qualifier))
-            return error_set(EINVAL, "where=: %s is not a column; write it as F:Q",
+            return error_set(EINVAL,
+                             "where=: %s is not a column; write F:Q, or put family=F before this",
                              QUOTE(condition->qualifier));
         condition->family = view_keep(&view->view, family);
     }

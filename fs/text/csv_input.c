@@ -154,7 +154,8 @@ static int read_preamble(CsvInput *input, Slice text, size_t *used)
     return result < 0 ? result : CSV_ROW;
 }
 
-/* Spreadsheets add and drop empty columns at the end, but any other difference is a fault. */
+/* Spreadsheets add and drop nameless columns at the end. Any other short row may as well be half
+ * of one that a stray newline broke, so only the user can say. */
 static int fit_to_header(CsvInput *input)
 {
     CsvReader *reader = &input->reader;
@@ -165,9 +166,13 @@ static int fit_to_header(CsvInput *input)
                          "%zu fields where the header has %zu; put quotes around a field that "
                          "holds the delimiter",
                          count, wanted);
-    if (count < wanted && count_filled(input->header.items + count, wanted - count))
-        return error_set(EINVAL, "%zu field%s where the header has %zu; leave missing ones empty",
-                         count, count == 1 ? "" : "s", wanted);
+    if (count < wanted && !input->pad_short &&
+        count_filled(input->header.items + count, wanted - count))
+        return error_set(
+            EINVAL,
+            "%zu field%s where the header has %zu; if only empty ones are missing from "
+            "its end, use the view short=pad",
+            count, count == 1 ? "" : "s", wanted);
     while (reader->fields.count < wanted)
         vector_push(&reader->fields, SLICE_EMPTY);
     reader->fields.count = wanted;

@@ -17,6 +17,7 @@ typedef struct CsvInput {
     CsvReader reader;     /* `reader.fields` is the latest row */
     VECTOR(Slice) header; /* trimmed and distinct, but some may be empty; final at the first row */
     uint64_t rows;        /* yielded so far, with the latest */
+    bool pad_short;       /* set by its user: a short row lacks only its last fields */
     Buffer header_text;
     char header_delimiter;
     bool header_given;

@@ -314,6 +314,7 @@ static const SinkOps csv_ops = {
     .commit = import_commit,
     .finish = finish,
     .close = close_csv,
+    .takes_bare_cr = true,
 };
 
 int csv_import_open(Node *file, Slice measurement, Sink **sink)
@@ -333,6 +334,7 @@ int csv_import_open(Node *file, Slice measurement, Sink **sink)
         "or a finer time with time=";
     self->texts_are_tags =
         !database_describe(view->database, measurement, &self->known) && !view->names_tags;
+    self->input.pad_short = view->view.pad_short;
     result = csv_input_set_header(&self->input, view->view.header.items, view->view.header.count);
     if (result < 0)
         close_csv(*sink);

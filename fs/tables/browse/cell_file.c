@@ -4,6 +4,7 @@
 #include "fs/tables/browse/key_node.h"
 #include "fs/tables/browse/selection.h"
 #include "fs/tables/cell_text.h"
+#include "fs/tables/families.h"
 
 /* How long a reader waits for a cell that is being made, before it reads it as empty. */
 #define NEW_CELL_PATIENCE (SECOND / 2)
@@ -156,12 +157,11 @@ static int rename_cell(Node *file, Node *directory, Slice name, bool replace)
 {
     Node *target = NULL;
     int result = key_node_check_changeable(file);
-    if (result >= 0 && node_lookup(directory, name, &target) < 0)
+    if (result >= 0 && (node_lookup(directory, name, &target) < 0 ||
+                        (target->ops != &cell_ops && !is_version(target))))
         result = error_set(EPERM, "a cell can only be moved to a directory rows/ROW/F");
     if (result >= 0)
         result = key_node_check_changeable(target);
-    if (result >= 0 && target->ops != &cell_ops && !is_version(target))
-        result = error_set(EPERM, "a cell can only be moved to a directory rows/ROW/F");
     if (result >= 0)
         result = is_version(target) ? -EXDEV : move_within_row(file, target, replace);
     node_release(target);

@@ -70,11 +70,7 @@ static void unmark(Draft *draft)
 /* On its own, before the new value: only then does the store give that a later time. */
 static int restore_history(Draft *draft)
 {
-    History *history = draft->history;
-    draft->history = NULL;
-    Check absent = check_unchanged(&draft->place, false);
-    int result = table_write_if(draft->directory->table, &absent, &history->versions);
-    history_free(tree_of(draft), history);
+    int result = history_restore(tree_of(draft), g_steal_pointer(&draft->history));
     draft->exclusive &= result <= 0;
     draft->merges &= result <= 0;
     return result;
@@ -99,7 +95,7 @@ static int publish(Draft *draft)
 {
     if (draft->abandoned || draft->failed)
         return 0;
-    int result = draft->history ? restore_history(draft) : 0;
+    int result = restore_history(draft);
     Slice added = slice_skip(buffer_slice(&draft->contents), draft->appended_from);
     if (result >= 0 && draft->merges && !draft->exclusive)
         result = cell_append(draft->directory->table, &draft->place, added, &draft->place.time);
@@ -116,11 +112,16 @@ static int publish(Draft *draft)
 
 /* ---- The open file ---- */
 
+static int refuse_length(void)
+{
+    return error_set(EFBIG, "a cell is past the limit of 64 MiB");
+}
+
 /* Makes the contents at least `size` long, having met now whatever would stop them being stored. */
 static int grow(Draft *draft, uint64_t size)
 {
     if (size > (uint64_t)VALUE_MAX + 1)
-        return error_set(EFBIG, "a cell is past the limit of 64 MiB");
+        return refuse_length();
     int result =
         store_reserve(tree_of(draft)->store, MAX(size, draft->contents.len) + draft->keys.capacity);
     if (result >= 0 && size > draft->contents.len) {
@@ -137,7 +138,7 @@ static int check_length(Draft *draft)
     Cell cell = {0};
     if (draft->contents.len > VALUE_MAX)
         cell_set_contents(&cell, buffer_slice(&draft->contents));
-    return cell.value.len > VALUE_MAX ? grow(draft, UINT64_MAX) : 0;
+    return cell.value.len > VALUE_MAX ? refuse_length() : 0;
 }
 
 static int write_draft(Handle *handle, uint64_t offset, Slice bytes)
@@ -346,13 +347,8 @@ static int move_stored(TableDirectory *directory, const Cell *place, const Cell 
     int result = history_read(tree, directory->table, place, &history);
     if (result < 0)
         return result == -E2BIG ? -EXDEV : result;
-    History *returning = histories_take(directory->histories, directory->table, target, 0);
-    if (returning)
-        result =
-            table_write_if(directory->table,
-                           &(Check){target->row, target->family, target->qualifier, .absent = true},
-                           &returning->versions);
-    history_free(tree, returning);
+    result =
+        history_restore(tree, histories_take(directory->histories, directory->table, target, 0));
     if (result >= 0)
         result = cell_move(directory->table, place, target, time);
     if (result < 0)

@@ -1,5 +1,6 @@
 #include "fs/tables/browse/history.h"
 
+#include "fs/tables/atomic.h"
 #include "fs/tables/browse/key_path.h"
 
 #define RENAMED_LIFE MINUTE
@@ -53,6 +54,25 @@ int history_read(Tree *tree, Table *table, const Cell *place, History **history)
     return result;
 }
 
+/* Any of its versions, for the row, family and qualifier. */
+static Cell place_of(const History *history)
+{
+    Mutation newest = {0};
+    batch_next(&history->versions, &(size_t){0}, &newest);
+    return newest.cell;
+}
+
+int history_restore(Tree *tree, History *history)
+{
+    if (!history)
+        return 0;
+    Cell place = place_of(history);
+    Check absent = check_unchanged(&place, false);
+    int result = table_write_if(history->table, &absent, &history->versions);
+    history_free(tree, history);
+    return result;
+}
+
 static History *unlink_renamed(Histories *histories, GList *link)
 {
     g_queue_unlink(&histories->renamed, link);
@@ -61,15 +81,19 @@ static History *unlink_renamed(Histories *histories, GList *link)
     return history;
 }
 
+static bool oldest_must_go(Histories *histories, int64_t time)
+{
+    const History *oldest = g_queue_peek_head(&histories->renamed);
+    const History *latest = g_queue_peek_tail(&histories->renamed);
+    return oldest && (oldest->expiry <= time || histories->renamed.length > RENAMED_COUNT_MAX ||
+                      histories->renamed_bytes - latest->charged > RENAMED_BYTES_MAX);
+}
+
 /* Needs the lock. */
 static void expire(Histories *histories, int64_t time)
 {
-    GQueue *renamed = &histories->renamed;
-    while (
-        renamed->head &&
-        (((History *)renamed->head->data)->expiry <= time || renamed->length > RENAMED_COUNT_MAX ||
-         histories->renamed_bytes - ((History *)renamed->tail->data)->charged > RENAMED_BYTES_MAX))
-        history_free(histories->tree, unlink_renamed(histories, renamed->head));
+    while (oldest_must_go(histories, time))
+        history_free(histories->tree, unlink_renamed(histories, histories->renamed.head));
     if (histories->removed && histories->removed->expiry <= time) {
         history_free(histories->tree, histories->removed);
         histories->removed = NULL;
@@ -121,9 +145,8 @@ void histories_keep_removed(Histories *histories, History *history, pid_t remove
 
 static bool is_history_of(const History *history, const Table *table, const Cell *place)
 {
-    Mutation newest;
-    return history->table == table && batch_next(&history->versions, &(size_t){0}, &newest) &&
-           cell_same_place(&newest.cell, place);
+    Cell own = place_of(history);
+    return history->table == table && cell_same_place(&own, place);
 }
 
 History *histories_take(Histories *histories, const Table *table, const Cell *place,

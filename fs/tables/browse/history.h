@@ -40,6 +40,9 @@ void histories_forget(Histories *histories, const Table *table);
 int history_read(Tree *tree, Table *table, const Cell *place, History **history);
 void history_free(Tree *tree, History *history); /* accepts NULL */
 
+/* Puts the versions back unless the cell has any, and frees them. 1 if it did, else 0. */
+int history_restore(Tree *tree, History *history); /* accepts NULL */
+
 /* These take the history over, and accept NULL. */
 void histories_keep_renamed(Histories *histories, History *history);
 void histories_keep_removed(Histories *histories, History *history, pid_t remover);

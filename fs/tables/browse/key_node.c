@@ -3,6 +3,8 @@
 
 #include "fs/tables/browse/selection.h"
 #include "fs/tables/cell_text.h"
+#include "fs/tables/families.h"
+#include "fs/tables/table_files.h"
 #include "fs/text/name.h"
 
 #define LINGER_TIME (5 * SECOND)
@@ -148,6 +150,12 @@ static bool holds_files(const KeyPath *path)
     return path->depth == (path->in_versions ? AT_QUALIFIER : AT_FAMILY);
 }
 
+static int refuse_kind(const char *allowed)
+{
+    return error_set(EPERM, "only %s go here; the layout is rows/ROW/F/Q and versions/ROW/F/Q/TIME",
+                     allowed);
+}
+
 static int stat_directory(Node *node, Attributes *attributes)
 {
     KeyPath path = key_node_path(node);
@@ -176,8 +184,7 @@ static int make_directory(Node *node, Slice name)
     if (result < 0)
         return result;
     if (holds_files(&path))
-        return error_set(EPERM, "only files go here; the layout is rows/ROW/F/Q and "
-                                "versions/ROW/F/Q/TIME");
+        return refuse_kind("files");
     Buffer key = {0};
     result = key_of_name(node, &path, name, &key);
     if (result >= 0 && path.depth == AT_ROW)
@@ -194,8 +201,7 @@ static int create_file(Node *node, Slice name, int flags, Node **child, Handle *
 {
     KeyPath path = key_node_path(node);
     if (!holds_files(&path))
-        return error_set(EPERM, "only directories go here; the layout is rows/ROW/F/Q and "
-                                "versions/ROW/F/Q/TIME");
+        return refuse_kind("directories");
     int64_t time;
     int result = key_node_check_changeable(node);
     if (result >= 0 && path.in_versions)

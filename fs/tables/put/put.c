@@ -1,6 +1,7 @@
 #include "fs/tables/put/put.h"
 
 #include "engine/base/hash.h"
+#include "fs/tables/families.h"
 #include "fs/tables/table_directory.h"
 #include "fs/tables/table_files.h"
 

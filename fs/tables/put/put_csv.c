@@ -213,6 +213,7 @@ static const SinkOps csv_ops = {
     .commit = put_commit,
     .finish = finish,
     .close = close_csv,
+    .takes_bare_cr = true,
 };
 
 static int open_csv(Node *file, Sink **sink)
@@ -220,6 +221,7 @@ static int open_csv(Node *file, Sink **sink)
     int result = put_open(file, &csv_ops, sizeof(CsvPut), sink);
     if (result < 0)
         return result;
+    csv_put_of(*sink)->input.pad_short = (*sink)->view->pad_short;
     const SliceList *header = &(*sink)->view->header;
     result = csv_input_set_header(&csv_put_of(*sink)->input, header->items, header->count);
     if (result < 0)

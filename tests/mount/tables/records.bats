@@ -19,6 +19,8 @@ like_clean() {
 @test "CSV may come from Windows, a spreadsheet or a keyboard" {
     like_clean 'id,name,city\nu1,Ann,Zürich\nu2,Bob,\n'
     like_clean '\xef\xbb\xbf"id","name","city"\r\n"u1","Ann","Zürich"\r\n"u2","Bob",""'
+    like_clean 'id,name,city\ru1,Ann,Zürich\ru2,Bob,'
+    like_clean 'id,name,city\r\r\nu1,Ann,Zürich\r\r\nu2,Bob,\r\r\n'
     like_clean 'id;name;city\nu1;Ann;Zürich\nu2;Bob;\n'
     like_clean 'id\tname\tcity\nu1\tAnn\tZürich\nu2\tBob\t\n'
     like_clean 'sep=|\nid|name|city\nu1|Ann|Zürich\nu2|Bob|\n'
@@ -31,6 +33,7 @@ like_clean() {
 @test "views name the header, the key and the encoding" {
     like_clean 'u1,Ann,Zürich\nu2,Bob,\n' header=id,name,city
     like_clean 'name,id,f:city\nAnn,u1,Zürich\nBob,u2,\n' key=id
+    like_clean 'id,name,city\nu1,Ann,Zürich\nu2,Bob\n' short=pad
     like_clean 'id,name,city\nu1,Ann,Z\xfcrich\nu2,Bob,\n' encoding=windows-1252
     printf 'a,b,n\r\nx,y,Ā\r\n' | iconv -t utf-16 | dd bs=1 of="$T/encoding=utf-16/key=b,a/put.csv" status=none
     same "$(cells)" 'y_x f:n Ā'
@@ -39,6 +42,13 @@ like_clean() {
 @test "quoted fields may hold anything, and be cut anywhere" {
     printf 'id,text\nk,"a,""b""\nc"\n' | dd bs=1 of="$T/put.csv" status=none
     same "$(cells)" 'k f:text a,"b"\nc'
+}
+
+@test "the first line end outside quotes says whether CR ends a line" {
+    printf 'id,text\rk,"a\rb"\rl,c\r' | dd bs=1 of="$T/put.csv" status=none
+    printf 'id,"x\ry"\r\nm,a\rb\r\n' | dd bs=1 of="$T/put.csv" status=none
+    same "$(cells)" 'k f:text a\nb' 'l f:text c' 'm f:x\ry a\rb'
+    refused 'line 3: the key is empty' send 'id,a\rk,1\r,2\r' "$T/put.csv"
 }
 
 @test "what is wrong or ambiguous in CSV gets a message" {
@@ -50,7 +60,8 @@ like_clean() {
     refused 'no column "nope"' send 'id,a\nk,1\n' "$T/key=nope/put.csv"
     refused 'no family "g"' send 'id,g:a\nk,1\n' "$T/bad=skip/put.csv"
     refused 'encoding=' send 'id,a\nk,caf\xe9\n' "$T/put.csv"
-    refused 'CR alone' send 'id,a\rk,1\r' "$T/put.csv"
+    refused 'use the view short=pad' send 'id,a,b\nk,1\n' "$T/put.csv"
+    refused 'CR alone' send 'k\tf:a\t1\rl\tf:a\t2\r' "$T/put.tsv"
     echo u9,Zoe >"$T/put.csv"
     logged 'was taken for the header'
     echo id,a >"$T/put.csv"

@@ -52,7 +52,7 @@ rows() {
     rows 'where=g:s~^a.p' 111
     rows where=g:s=a%2Cb 113
     rows 'family=f/where=n>10' 112
-    refused 'write it as F:Q' cat "$T/where=n=10/count"
+    refused 'write F:Q, or put family=F' cat "$T/where=n=10/count"
     rows 'where=f:n<0/limit=1' 2
     same "$(cells 'where=f:n<50/columns=g')" '111 g:s apple'
 }
@@ -102,6 +102,7 @@ rows() {
 @test "a mistake in a view is an error, never an empty result" {
     refused 'did you mean prefix?' cat "$T/prefx=1/scan.tsv"
     refused 'no family "nope"' cat "$T/columns=nope:q/scan.csv"
+    refused 'no family "nope"' cat "$T/columns=nope/scan.csv"
     refused 'no family "h"' cat "$T/where=h:q=1/count"
     refused 'no comparison' cat "$T/where=f:n/count"
     refused 'not a whole number' cat "$T/limit=x/scan.tsv"
