@@ -3,6 +3,7 @@
 #include "mountctl/command.h"
 #include "mountctl/inspection.h"
 #include "mountctl/mounts.h"
+#include "mountctl/refusals.h"
 
 #include <stdio.h>
 

@@ -3,6 +3,8 @@
 #include "mountctl/command.h"
 #include "mountctl/io.h"
 #include "mountctl/mounts.h"
+#include "mountctl/paths.h"
+#include "mountctl/refusals.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #include "fs/text/words.h"
 #include "mountctl/command.h"
 #include "mountctl/io.h"
-#include "mountctl/mounts.h"
+#include "mountctl/refusals.h"
 
 #include <fcntl.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 #include "mountctl/inspection.h"
 
 #include "engine/base/error.h"
-#include "mountctl/mounts.h"
+#include "mountctl/paths.h"
 
 #include <glib.h>
 #include <stdio.h>

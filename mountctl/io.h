@@ -1,4 +1,4 @@
-/* Plain reads and writes of descriptors. */
+/* Plain reads and writes. */
 #pragma once
 
 #include "engine/base/buffer.h"
@@ -10,3 +10,6 @@ ssize_t read_more(int file, Buffer *to, size_t len);
 
 /* False with errno. */
 bool write_all(int file, Slice bytes);
+
+/* Appends the contents of DIRECTORY/NAME. */
+int file_slurp(const char *directory, const char *name, Buffer *contents);

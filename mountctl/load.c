@@ -3,8 +3,8 @@
 #include "fs/text/words.h"
 #include "mountctl/command.h"
 #include "mountctl/io.h"
-#include "mountctl/mounts.h"
 #include "mountctl/progress.h"
+#include "mountctl/refusals.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -109,12 +109,23 @@ static int copy_to_output(Load *load)
 {
     load->output = open(load->output_name, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     load->refused = load->output < 0;
+    if (load->refused && errno == EISDIR)
+        return error_set(EISDIR,
+                         "%s is a directory; name a file in it, such as put.csv, "
+                         "write.lp or raw/NAME.csv",
+                         load->output_name);
     if (load->refused)
         return error_from_errno("%s", load->output_name);
     int result = copy(load);
     if (close(load->output) != 0 && result >= 0)
         result = error_from_errno("%s", load->output_name);
     return result;
+}
+
+static bool only_counts_overwrites(Slice message)
+{
+    g_autofree char *text = g_strndup(message.data, message.len);
+    return g_regex_match_simple("^(at least )?\\d+ records? overwrote ", text, 0, 0);
 }
 
 /* Prints what the mount logged. True if any of it means that input was lost unasked. */
@@ -126,7 +137,7 @@ static bool print_messages(const ErrorWatch *watch, const char *name)
     Slice rest = buffer_slice(&messages);
     for (Slice message; slice_cut(&rest, '\n', &message);) {
         fprintf(stderr, "cellfs load: %s: %.*s\n", name, SLICE_ARGS(message));
-        lost |= !g_strstr_len(message.data, (gssize)message.len, " overwr");
+        lost |= !only_counts_overwrites(message);
     }
     buffer_free(&messages);
     return lost && !strstr(watch->path, "/bad=skip/");
@@ -144,6 +155,8 @@ static int run_load(char **arguments, size_t count)
     Failure failure = {0};
     failure_keep(&failure, copy_to_output(&load));
     bool lost = print_messages(&watch, load.input_name);
+    if (lost && load.refused && load.output >= 0)
+        fputs("cellfs load: any records before that were stored, and none after it\n", stderr);
     error_watch_free(&watch);
     close(load.input);
     ZSTD_freeDCtx(load.decompressor);

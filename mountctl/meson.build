@@ -11,7 +11,10 @@ mountctl_sources = files(
   'main.c',
   'mount.c',
   'mounts.c',
+  'paths.c',
   'progress.c',
+  'refusals.c',
+  'stats.c',
   'status.c',
 )
 mountctl_dependencies = [fs]

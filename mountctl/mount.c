@@ -6,6 +6,9 @@
 #include "mountctl/command.h"
 #include "mountctl/daemon.h"
 #include "mountctl/mounts.h"
+#include "mountctl/paths.h"
+#include "mountctl/refusals.h"
+#include "mountctl/stats.h"
 
 #include <grp.h>
 #include <poll.h>
@@ -195,16 +198,6 @@ static int sync_mount(const char *top)
     return result;
 }
 
-/* A descriptor that becomes readable when the daemon has ended, or -1. */
-static int watch_daemon(const char *top)
-{
-    Buffer stats = {0};
-    file_slurp(top, "stats", &stats);
-    pid_t pid = (pid_t)stats_value(buffer_slice(&stats), "process_id");
-    buffer_free(&stats);
-    return pidfd_open(pid, 0);
-}
-
 static int run_unmount(char **arguments, size_t count)
 {
     (void)count;
@@ -217,7 +210,7 @@ static int run_unmount(char **arguments, size_t count)
 
     Failure synced = {0};
     failure_keep(&synced, sync_mount(top));
-    struct pollfd daemon = {watch_daemon(top), POLLIN, 0};
+    struct pollfd daemon = {pidfd_open((pid_t)stats_fetch(top, "process_id"), 0), POLLIN, 0};
     result = mount_remove(top, false);
     if (result == -EBUSY)
         error_describe("%s is in use; leave it and close its files (fuser -vm shows who has them)",

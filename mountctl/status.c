@@ -1,6 +1,9 @@
 /* `cellfs status`: what the files of a mount say about it, put together for a person. */
 #include "mountctl/command.h"
+#include "mountctl/io.h"
 #include "mountctl/mounts.h"
+#include "mountctl/paths.h"
+#include "mountctl/stats.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -39,34 +42,51 @@ static char *read_text(const char *directory, const char *name)
 
 static char *format_size(uint64_t bytes)
 {
-    return g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+    char *size = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+    GString *text = g_string_new(size);
+    g_string_replace(text, "\u00a0", " ", 0); /* two bytes in one column would upset printf */
+    g_free(size);
+    return g_string_free(text, false);
 }
 
-static void print_figure(Slice stats, const char *before, const char *name, const char *after)
+/* The mount that is being described. */
+typedef struct Status {
+    const char *top;
+    Slice stats;
+} Status;
+
+static uint64_t figure(const Status *status, const char *name)
 {
-    g_autofree char *size = format_size(stats_value(stats, name));
-    printf("%s%s%s", before, size, after);
+    return stats_sum(status->stats, name, NULL);
 }
 
-static void print_daemon(const char *top, Slice stats)
+static void print_daemon(const Status *status)
 {
     g_autoptr(GDateTime) start =
-        g_date_time_new_from_unix_local((gint64)stats_value(stats, "start_time_seconds"));
+        g_date_time_new_from_unix_local((gint64)figure(status, "start_time_seconds"));
     g_autofree char *since = g_date_time_format(start, "%F %T");
-    printf("%s: process %" PRIu64 ", mounted since %s\n", top, stats_value(stats, "process_id"),
+    printf("%s: process %" PRIu64 ", mounted since %s\n", status->top, figure(status, "process_id"),
            since);
-    print_figure(stats, "Memory: ", "memory_used_bytes", " in use");
-    print_figure(stats, ", of a budget of ", "memory_budget_bytes", "\n");
-    uint64_t errors = stats_value(stats, "errors_total");
+    if (figure(status, "read_only"))
+        puts("It takes no writes: it was mounted with ro, or the disk has failed.");
+
+    g_autofree char *used = format_size(figure(status, "memory_used_bytes"));
+    g_autofree char *budget = format_size(figure(status, "memory_budget_bytes"));
+    printf("Memory: %s in use, of a budget of %s\n", used, budget);
+    uint64_t unflushed = figure(status, "memstore_bytes");
+    g_autofree char *recent = format_size(unflushed);
+    if (unflushed)
+        printf("Recent writes: %s in memory and in the log, not yet in the files below\n", recent);
     printf("Records: %" PRIu64 " stored, %" PRIu64 " refused\n",
-           stats_value(stats, "records_stored_total"), stats_value(stats, "records_refused_total"));
+           figure(status, "records_stored_total"), figure(status, "records_refused_total"));
+    uint64_t errors = figure(status, "errors_total");
     if (errors)
-        printf("Errors: %" PRIu64 "; see %s/errors\n", errors, top);
+        printf("Errors: %" PRIu64 "; see %s/errors\n", errors, status->top);
 }
 
-static void print_table(const char *top, const char *name)
+static void print_table(const Status *status, const char *name)
 {
-    g_autofree char *path = g_build_filename(top, "tables", name, NULL);
+    g_autofree char *path = g_build_filename(status->top, "tables", name, NULL);
     g_autofree char *layout = read_text(path, "key_layout");
     g_autofree char *report = read_text(path, "regions");
     g_auto(GStrv) families = list(path, "families");
@@ -83,7 +103,8 @@ static void print_table(const char *top, const char *name)
             sums[i] += g_ascii_strtoull(fields[i], NULL, 10);
         if (strcmp(fields[REGION_HEAT], "hot") == 0)
             g_string_append_printf(
-                hot_spots, "  hot spot: the region from %s takes most of the writes\n",
+                hot_spots,
+                "  hot spot: the region from %s takes far more than its share of writes\n",
                 *fields[REGION_START] ? QUOTE(slice_of(fields[REGION_START])) : "the first row");
     }
     g_autofree char *size = format_size(sums[REGION_BYTES]);
@@ -92,13 +113,16 @@ static void print_table(const char *top, const char *name)
            hot_spots->str);
 }
 
-static void print_database(const char *top, const char *name)
+static void print_database(const Status *status, const char *name)
 {
-    g_autofree char *path = g_build_filename(top, "series", name, NULL);
+    g_autofree char *path = g_build_filename(status->top, "series", name, NULL);
     g_autofree char *retention = g_build_filename(path, "retention", NULL);
     g_auto(GStrv) measurements = list(path, "schema");
     g_auto(GStrv) tiers = list(path, "retention");
-    printf("%-20s %12u ", name, g_strv_length(measurements));
+    MetricLabel label = {"database", slice_of(name)};
+    g_autofree char *size = format_size(stats_sum(status->stats, "family_disk_bytes", &label));
+    printf("%-20s %12u %9" PRIu64 " %10s ", name, g_strv_length(measurements),
+           stats_sum(status->stats, "series", &label), size);
     for (char **tier = tiers; *tier; tier++) {
         g_autofree char *kept = read_text(retention, *tier);
         printf(" %s:%s", *tier, kept);
@@ -106,35 +130,38 @@ static void print_database(const char *top, const char *name)
     putchar('\n');
 }
 
-static void print_section(const char *top, const char *directory, const char *header,
-                          void (*print)(const char *top, const char *name))
+static void print_section(const Status *status, const char *directory, const char *header,
+                          void (*print)(const Status *status, const char *name))
 {
-    g_auto(GStrv) names = list(top, directory);
+    g_auto(GStrv) names = list(status->top, directory);
     if (*names)
         printf("\n%s\n", header);
     else
         printf("\nNothing in %s/ yet.\n", directory);
     for (char **name = names; *name; name++)
-        print(top, *name);
+        print(status, *name);
 }
 
 static int run_status(char **arguments, size_t count)
 {
     (void)count;
-    g_autofree char *top = NULL;
-    int result = mount_find(arguments[0], &top);
-    if (result >= 0 && mount_is_dead(top))
+    g_autofree char *path = path_resolve(arguments[0]);
+    g_autofree char *top = mount_containing(path);
+    if (!top)
+        return error_set(EINVAL, "%s is not in a cellfs mount", arguments[0]);
+    if (mount_is_dead(top))
         return error_set(ENOTCONN, "the daemon of %s has died; run cellfs mount again", top);
     Buffer stats = {0};
-    if (result >= 0)
-        result = file_slurp(top, "stats", &stats);
+    int result = file_slurp(top, "stats", &stats);
     if (result >= 0) {
-        print_daemon(top, buffer_slice(&stats));
-        print_section(top, "tables",
+        Status status = {top, buffer_slice(&stats)};
+        print_daemon(&status);
+        print_section(&status, "tables",
                       "TABLE                REGIONS  FILES     ON DISK      READS      WRITES  "
                       "LAYOUT   FAMILIES",
                       print_table);
-        print_section(top, "series", "DATABASE             MEASUREMENTS  TIERS AND RETENTION",
+        print_section(&status, "series",
+                      "DATABASE             MEASUREMENTS    SERIES    ON DISK  TIERS AND RETENTION",
                       print_database);
     }
     buffer_free(&stats);

@@ -13,6 +13,10 @@ __attribute__((format(printf, 2, 0))) static void log_line(int priority, const c
 {
     char line[1024];
     vsnprintf(line, sizeof line, format, arguments);
+    for (char *at = line; *at; at++) { /* a path must not start a line, or speak to a terminal */
+        if ((unsigned char)*at < ' ' || *at == '\x7f')
+            *at = '?';
+    }
     if (to_syslog)
         syslog(priority, "%s", line);
     else

@@ -103,6 +103,14 @@ has_ended() {
     run -0 cellfs status "$MNT"
     contains "$output" 'Records: 10 stored, 0 refused'
     grep -E '^t +1 .* plain +f$' <<<"$output"
+    mkdir "$MNT"/series/{db,db2}
+    send 'm,h=a v=1\nm,h=b v=1\n' "$MNT/series/db/write.lp"
+    remount
+    run -0 cellfs status "$T"
+    grep -E '^db2 +0 +0 ' <<<"$output"
+    grep -E '^db +1 +2 ' <<<"$output"
+    embedded_only "the gateway gives no sizes"
+    grep -E '^db +1 +2 +[1-9]' <<<"$output"
 }
 
 @test "load takes plain and zstd input, and prints the cause of a refusal" {
@@ -116,6 +124,12 @@ has_ended() {
     contains "$output" '1 bad record was skipped'
     run -1 cellfs load - "$T/put.csv" <<<'k,v'
     contains "$output" 'taken for the header'
+    printf 'a\tf:q\t1\nb\t overwrote :q\t2' >last.tsv
+    run -1 cellfs load last.tsv "$T/put.tsv"
+    run -0 cellfs load - "$T/put.csv" <<<$'k,v\na,1\na,2'
+    contains "$output" '1 record overwrote'
+    run -1 cellfs load bad.tsv "$T"
+    contains "$output" 'name a file in it'
 }
 
 @test "load leaves no fragment of a cut archive" {
