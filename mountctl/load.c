@@ -129,14 +129,16 @@ static bool only_counts_overwrites(Slice message)
 }
 
 /* Prints what the mount logged. True if any of it means that input was lost unasked. */
-static bool print_messages(const ErrorWatch *watch, const char *name)
+static bool print_messages(const Load *load, const ErrorWatch *watch)
 {
     Buffer messages = {0};
     error_watch_read(watch, &messages);
     bool lost = false;
     Slice rest = buffer_slice(&messages);
     for (Slice message; slice_cut(&rest, '\n', &message);) {
-        fprintf(stderr, "cellfs load: %s: %.*s\n", name, SLICE_ARGS(message));
+        bool stopped_here = load->refused && load->output >= 0 && !rest.len;
+        fprintf(stderr, "cellfs load: %s: %.*s%s\n", load->input_name, SLICE_ARGS(message),
+                stopped_here ? " (loading stopped there, and what came before is kept)" : "");
         lost |= !only_counts_overwrites(message);
     }
     buffer_free(&messages);
@@ -154,9 +156,7 @@ static int run_load(char **arguments, size_t count)
     error_watch_start(&watch, load.output_name);
     Failure failure = {0};
     failure_keep(&failure, copy_to_output(&load));
-    bool lost = print_messages(&watch, load.input_name);
-    if (lost && load.refused && load.output >= 0)
-        fputs("cellfs load: any records before that were stored, and none after it\n", stderr);
+    bool lost = print_messages(&load, &watch);
     error_watch_free(&watch);
     close(load.input);
     ZSTD_freeDCtx(load.decompressor);

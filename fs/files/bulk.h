@@ -45,7 +45,18 @@ struct Sink {
     bool unterminated;
     /* Set by parse() as it fails: nothing later can be understood, even with bad=skip. */
     bool broken;
+    size_t time_length; /* on the line before; see sink_check_cut() */
 };
+
+/* For a format whose lines end in a time, of `length` bytes or 0: refuses one that looks cut. */
+static inline int sink_check_cut(Sink *sink, size_t length)
+{
+    if (sink->unterminated && length < sink->time_length)
+        return error_set(EINVAL, "the last line has no newline, and its time is missing or short, "
+                                 "so it looks cut; it was not stored");
+    sink->time_length = length;
+    return 0;
+}
 
 typedef struct BulkFile {
     NodeOps ops;

@@ -244,7 +244,7 @@ static int read_row(CsvImport *self)
     Slice text = text_trim(self->input.reader.fields.items[self->time_column]);
     int64_t time;
     int result =
-        self->time_column + 1 == self->columns.count ? import_check_cut(import, text.len) : 0;
+        self->time_column + 1 == self->columns.count ? sink_check_cut(&import->sink, text.len) : 0;
     if (result >= 0 && (result = import_time_of_text(import, text, &time)) < 0)
         return error_wrap(result, "the column %s, which holds the time unless time= names another",
                           QUOTE(self->input.header.items[self->time_column]));

@@ -53,15 +53,6 @@ int import_open(Node *file, const SinkOps *ops, size_t size, Slice dialect, Sink
 
 /* ---- Times ---- */
 
-int import_check_cut(PointImport *import, size_t length)
-{
-    if (import->sink.unterminated && length < import->time_length)
-        return error_set(EINVAL, "the last line has no newline, and its time is missing or short, "
-                                 "so it looks cut; it was not stored");
-    import->time_length = length;
-    return 0;
-}
-
 static void fix_unit(TimeContext *times, int64_t first)
 {
     if (!times->unit)

@@ -18,7 +18,6 @@ typedef struct PointImport {
     Clock *clock;
     Ingest *ingest;
     const char *remedy; /* for points that overwrite one another */
-    size_t time_length; /* on the line before */
 
     /* The point being read. */
     bool recalled; /* its series is known, so its measurement and tags are not needed */
@@ -44,9 +43,6 @@ static inline void import_start_point(PointImport *import, Slice spelling)
         arena_reset(&import->texts);
     import->recalled = ingest_recall(import->ingest, spelling);
 }
-
-/* Refuses a last line whose time, of `length` bytes, looks cut. */
-int import_check_cut(PointImport *import, size_t length);
 
 /* The first epoch number of a stream fixes the unit of them all. */
 int import_time_of_count(PointImport *import, int64_t count, int64_t *time);

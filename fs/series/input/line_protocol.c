@@ -270,7 +270,7 @@ static int read_time_and_finish(Line *line)
     skip_spaces(line);
     if (!is_line_end(line->at))
         return refuse(line, "the end of the line after the time");
-    int result = import_check_cut(import, numeral.text.len);
+    int result = sink_check_cut(&import->sink, numeral.text.len);
     if (result >= 0 && timed)
         result = import_time_of_count(import, time, &time);
     return result < 0 ? result : import_finish_point(import, timed ? &time : NULL);

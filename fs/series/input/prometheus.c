@@ -142,7 +142,7 @@ static int read_sample(PointImport *import, Slice rest)
         return refuse(word, "a number as the time");
     if (text_trim(sample).len)
         return refuse(text_trim(sample), "the end of the line after the time");
-    int result = import_check_cut(import, timed ? word.len : 0);
+    int result = sink_check_cut(&import->sink, timed ? word.len : 0);
     if (result >= 0 && timed)
         result = import_time_of_text(import, word, &time);
     return result < 0 ? result : import_finish_point(import, timed ? &time : NULL);

@@ -51,6 +51,16 @@ int put_parse_column(Put *put, Slice name, Cell *cell);
 /* Epoch milliseconds or a time in words; TIME_AUTO if `text` is empty. */
 int put_parse_time(Put *put, Slice text, int64_t *time);
 
+/* The same for a time that ends its line, and so shows if that was cut. */
+static inline int put_parse_final_time(Put *put, Slice text, int64_t *time)
+{
+    Slice decimals = text;
+    Slice whole;
+    slice_cut(&decimals, '.', &whole);
+    int result = sink_check_cut(&put->sink, whole.len);
+    return result < 0 ? result : put_parse_time(put, text, time);
+}
+
 /* Joins the values of the key's columns. The key lasts until the next call. */
 int put_join_key(Put *put, const Slice *values, size_t count, Slice *key);
 

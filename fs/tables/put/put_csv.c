@@ -128,7 +128,9 @@ static int put_row(CsvPut *self)
     Cell cell = {.time = TIME_AUTO};
     int result = put_join_key(put, self->key_values.items, self->key_values.count, &cell.row);
     if (result >= 0 && self->time_field != NO_FIELD)
-        result = put_parse_time(put, fields[self->time_field], &cell.time);
+        result = self->time_field + 1 == self->input.header.count
+                     ? put_parse_final_time(put, fields[self->time_field], &cell.time)
+                     : put_parse_time(put, fields[self->time_field], &cell.time);
     BatchMark mark = batch_mark(&put->batch);
     if (result >= 0)
         result = put_cells(self, &cell);

@@ -10,7 +10,6 @@ enum { FIELD_ROW, FIELD_COLUMN, FIELD_VALUE, FIELD_TIME, FIELD_COUNT };
 typedef struct TsvPut {
     Put put;
     TsvReader reader;
-    size_t time_digits; /* of the line before, or 0 if it had no time */
 } TsvPut;
 
 static int parse_column(Put *put, Slice text, Cell *cell)
@@ -26,18 +25,6 @@ static int parse_column(Put *put, Slice text, Cell *cell)
     cell->family = slice_head(text, colon);
     cell->qualifier = slice_skip(text, colon + 1);
     return put_check_family(put, cell->family);
-}
-
-static int parse_time(TsvPut *self, Slice text, int64_t *time)
-{
-    Slice decimals = text;
-    Slice whole;
-    slice_cut(&decimals, '.', &whole);
-    if (self->put.sink.unterminated && whole.len < self->time_digits)
-        return error_set(EINVAL, "the last line has no newline, and its time is missing or short, "
-                                 "so it looks cut; it was not stored");
-    self->time_digits = whole.len;
-    return put_parse_time(&self->put, text, time);
 }
 
 static int parse_line(Sink *sink, Slice input, size_t *used)
@@ -60,9 +47,9 @@ static int parse_line(Sink *sink, Slice input, size_t *used)
     }
     Cell cell = {.row = fields[FIELD_ROW], .value = fields[FIELD_VALUE], .time = TIME_AUTO};
     int result = parse_column(put, fields[FIELD_COLUMN], &cell);
-    if (result >= 0 && (count > FIELD_TIME || self->time_digits))
-        result =
-            parse_time(self, count > FIELD_TIME ? fields[FIELD_TIME] : SLICE_EMPTY, &cell.time);
+    if (result >= 0 && (count > FIELD_TIME || sink->time_length))
+        result = put_parse_final_time(put, count > FIELD_TIME ? fields[FIELD_TIME] : SLICE_EMPTY,
+                                      &cell.time);
     if (result >= 0)
         result = batch_put(&put->batch, &cell);
     if (result < 0)

@@ -68,6 +68,8 @@ END
     send 'b\tf:q\t2\t1704067200000\nc\tf:q\t3\t17040' "$T/put.tsv"
     logged 'line 2: the last line has no newline'
     send 'b\tf:q\t2\t1704067200000\nc\tf:q\t3' "$T/put.tsv"
+    send 'row,q,:time\nb,2,1704067200000\nc,3,17040' "$T/put.csv"
+    logged 'line 3: the last line has no newline'
     send 'row,q\nd,"cut' "$T/put.csv"
     logged 'line 2: the input ends inside quotes'
     same "$(cells)" 'a f:q 1' 'b f:q 2'
