@@ -7,6 +7,7 @@ tsdb_sources = files(
   'catalog/spellings.c',
   'codec/bits.c',
   'codec/chunk.c',
+  'codec/coding.c',
   'codec/decimal.c',
   'codec/frame.c',
   'codec/frame_builder.c',

@@ -58,27 +58,37 @@ VECTORIZED void bits_pack(Buffer *out, const uint64_t *numbers, size_t count, un
     writer_finish(&writer, out);
 }
 
-VECTORIZED void bits_unpack_below(Decoder *in, uint64_t *numbers, size_t count, unsigned width)
+VECTORIZED void bits_unpack(Decoder *in, const uint8_t *restrict highs, uint64_t *restrict numbers,
+                            size_t count, unsigned width)
 {
-    if (width > WORD_BITS) {
+    if (!width) {
         for (size_t i = 0; i < count; i++)
-            numbers[i] = numbers[i] << (width - 1) << 1 | decode64(in);
+            numbers[i] = highs[i];
         return;
     }
-    const char *bytes = decode_bytes(in, (count * width + 7) / 8).data;
-    if (!width || in->failed)
+    if (width > WORD_BITS) {
+        for (size_t i = 0; i < count; i++)
+            numbers[i] = decode64(in);
         return;
+    }
+    const char *bytes = in->at;
+    const char *end = in->end;
+    decode_bytes(in, (count * width + 7) / 8);
+    if (in->failed) {
+        memset(numbers, 0, count * sizeof *numbers);
+        return;
+    }
     uint64_t mask = (UINT64_C(1) << width) - 1;
-    size_t len = (size_t)(in->end - bytes);
-    size_t safe_bits =
-        len < 8 ? 0 : (len - 7) * 8; /* a word can be loaded at any bit before this */
     size_t i = 0;
-    size_t bit = 0;
-    for (; i < count && bit < safe_bits; i++, bit += width)
-        numbers[i] = numbers[i] << width | (load64(bytes + bit / 8) >> bit % 8 & mask);
-    for (uint64_t rest = load_word(bytes + bit / 8, in->end) >> bit % 8; i < count;
-         i++, rest >>= width)
-        numbers[i] = numbers[i] << width | (rest & mask);
+    for (; width <= 8 && i + 8 <= count; i += 8) { /* eight of these lie in one word */
+        uint64_t word = load_word(bytes + i / 8 * width, end);
+#pragma GCC unroll 8
+        for (unsigned j = 0; j < 8; j++, word >>= width)
+            numbers[i + j] = (uint64_t)highs[i + j] << width | (word & mask);
+    }
+    for (size_t bit = i * width; i < count; i++, bit += width)
+        numbers[i] =
+            (uint64_t)highs[i] << width | (load_word(bytes + bit / 8, end) >> bit % 8 & mask);
 }
 
 VECTORIZED void bits_pack_unary(Buffer *out, const uint64_t *numbers, size_t count, unsigned shift)
@@ -91,24 +101,53 @@ VECTORIZED void bits_pack_unary(Buffer *out, const uint64_t *numbers, size_t cou
     writer_finish(&writer, out);
 }
 
-VECTORIZED void bits_unpack_unary(Decoder *in, uint64_t *numbers, size_t count)
+/* For each byte: the zeroes before each of its ones, a byte apiece, and those after the last. */
+static uint64_t zeroes_before[256];
+static uint8_t zeroes_after[256];
+
+__attribute__((constructor)) static void count_zeroes(void)
 {
-    const char *bytes = in->at;
-    size_t len = decoder_left(in);
-    size_t done = 0;
-    uint64_t next_bit = 0;
-    for (size_t offset = 0; done < count && offset < len; offset += 8) {
-        uint64_t word = load_word(bytes + offset, bytes + len);
-        size_t stop = MIN(count, done + (size_t)__builtin_popcountll(word));
-        for (; done < stop; word &= word - 1) {
-            uint64_t one = offset * 8 + (unsigned)__builtin_ctzll(word);
-            numbers[done++] = one - next_bit;
-            next_bit = one + 1;
+    for (unsigned byte = 0; byte < 256; byte++) {
+        for (unsigned bit = 0, ones = 0; bit < 8; bit++) {
+            if (byte >> bit & 1) {
+                zeroes_before[byte] |= (uint64_t)zeroes_after[byte] << 8 * ones++;
+                zeroes_after[byte] = 0;
+            } else {
+                zeroes_after[byte]++;
+            }
         }
     }
-    decode_bytes(in, (next_bit + 7) / 8);
-    if (done < count) {
-        memset(numbers + done, 0, (count - done) * sizeof *numbers);
+}
+
+typedef struct UnaryReader {
+    char *to;
+    uint64_t zeroes; /* since the last one */
+} UnaryReader;
+
+static inline void unary_take_byte(UnaryReader *reader, uint8_t byte)
+{
+    store64(reader->to, zeroes_before[byte] + reader->zeroes);
+    reader->to += __builtin_popcount(byte);
+    reader->zeroes = zeroes_after[byte] + (reader->zeroes & -(uint64_t)!byte);
+}
+
+VECTORIZED void bits_unpack_unary(Decoder *in, uint8_t *highs, size_t count)
+{
+    UnaryReader reader = {(char *)highs, 0};
+    const char *stop = reader.to + count;
+    const char *at = in->at;
+    const char *end = in->end;
+    for (; end - at >= 8 && __builtin_popcountll(load64(at)) < stop - reader.to; at += 8) {
+        uint64_t word = load64(at);
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; i++)
+            unary_take_byte(&reader, (uint8_t)(word >> 8 * i));
+    }
+    while (at < end && reader.to < stop)
+        unary_take_byte(&reader, (uint8_t)*at++);
+    in->at = at;
+    if (reader.to < stop) {
+        memset(highs, 0, count);
         decoder_fail(in);
     }
 }

@@ -2,14 +2,14 @@
  *   rows       varint
  *   tracks     varint
  *   duration   varint: from the first point to the last
- *   times      slice: a column of each row's distance from the first
- *   then for each track, by field:
- *     field    varint: the field times 8, plus its type
- *     size     varint: the bytes that follow times 4, plus SPARSE and DIGESTED
- *     rows     if SPARSE: a varint count, and a column of the rows that have a value
- *     digest   if DIGESTED: varints of the scale, the least value (signed), and how far above
- *              that the greatest, the last and the sum of all lie
- *     values   see values.c
+ *   times      slice: a column of each row's distance from the first; empty if they are evenly
+ * spaced directory  slice, with for each track, by field: field    varint: the field times 8, plus
+ * its type size     varint: the bytes of its body times 4, plus SPARSE and DIGESTED digest   if
+ * DIGESTED: varints of the scale (floats only), the least value (signed), and how far above that
+ * the greatest, the last and the sum of all lie then each track's body: rows     if SPARSE: a
+ * varint count, and a column of the rows that have a value values   see values.c
+ *
+ * So what answers a rollup lies together, in the first line or two of the processor's cache.
  */
 #include "tsdb/codec/chunk.h"
 
@@ -38,7 +38,10 @@ static void encode_rows(Buffer *out, const Track *track, Times times, Arena *scr
     integers_encode(out, rows, track->count, scratch);
 }
 
-VECTORIZED static bool encode_digest(Buffer *out, const Track *track, int scale)
+enum { DIGEST_BYTES_MAX = 5 * VARINT_MAX, LISTING_BYTES_MAX = 2 * VARINT_MAX + DIGEST_BYTES_MAX };
+
+/* Returns the end, which is `to` if the numbers are too far apart to have a digest. */
+VECTORIZED static char *store_digest(char *to, const Track *track, int scale)
 {
     int64_t least = INT64_MAX;
     int64_t most = INT64_MIN;
@@ -53,53 +56,64 @@ VECTORIZED static bool encode_digest(Buffer *out, const Track *track, int scale)
     }
     uint64_t spread = (uint64_t)most - (uint64_t)least;
     if (spread > UINT64_MAX / CHUNK_ROWS_MAX || (track->type == TYPE_UNSIGNED && least < 0))
-        return false;
-    encode_varint(out, (uint64_t)scale);
-    encode_varint(out, zigzag(least));
-    encode_varint(out, spread);
-    encode_varint(out, (uint64_t)number - (uint64_t)least);
-    encode_varint(out, sum - (uint64_t)least * track->count);
-    return true;
+        return to;
+    if (track->type == TYPE_FLOAT)
+        to = store_varint(to, (uint64_t)scale);
+    to = store_varint(store_varint(to, zigzag(least)), spread);
+    to = store_varint(to, (uint64_t)number - (uint64_t)least);
+    return store_varint(to, sum - (uint64_t)least * track->count);
 }
 
-/* The size and the digest come first but are known last, so each part is written at the end of
- * `out` and then put in its place. */
-static void encode_track(Buffer *out, const Track *track, Times times, Arena *scratch)
+/* Appends the track's body, and lists it at `directory`. Returns the end of that. */
+static char *encode_track(Buffer *out, char *directory, const Track *track, Times times,
+                          Arena *scratch)
 {
-    encode_varint(out, (uint64_t)track->field << 3 | track->type);
     size_t start = out->len;
-    unsigned flags = track->count < times.count ? SPARSE : 0;
-    if (flags & SPARSE)
+    bool sparse = track->count < times.count;
+    if (sparse)
         encode_rows(out, track, times, scratch);
     int scale = values_encode(out, track->type, track->values, track->count, scratch);
-    size_t values_end = out->len;
-    if (!flags && scale != NO_SCALE && track->count >= DIGEST_ROWS_MIN &&
-        encode_digest(out, track, scale))
-        flags |= DIGESTED;
+    char room[DIGEST_BYTES_MAX];
+    Slice digest = SLICE_EMPTY;
+    if (!sparse && scale != NO_SCALE && track->count >= DIGEST_ROWS_MIN)
+        digest = slice_between(room, store_digest(room, track, scale));
 
-    Slice body = arena_copy(scratch, slice_between(out->data + start, out->data + out->len));
-    out->len = start;
-    encode_varint(out, body.len << 2 | flags);
-    buffer_append(out, slice_skip(body, values_end - start));
-    buffer_append(out, slice_head(body, values_end - start));
+    unsigned flags = sparse ? SPARSE : digest.len ? DIGESTED : 0;
+    directory = store_varint(directory, (uint64_t)track->field << 3 | track->type);
+    return bytes_copy(store_varint(directory, (out->len - start) << 2 | flags), digest);
 }
 
-void chunk_encode(Buffer *out, const Frame *frame, Times times, Arena *scratch)
+VECTORIZED static void encode_times(Buffer *out, Times times, Arena *scratch)
 {
     uint64_t *distances = ARENA_ARRAY(scratch, uint64_t, times.count);
     for (size_t i = 0; i < times.count; i++)
         distances[i] = (uint64_t)times.items[i] - (uint64_t)times.items[0];
+    uint64_t uneven = 0;
+    for (size_t i = 2; i < times.count; i++)
+        uneven |= distances[i] - distances[i - 1] - distances[1];
+    if (uneven)
+        integers_encode(out, distances, times.count, scratch);
+}
+
+void chunk_encode(Buffer *out, const Frame *frame, Times times, Arena *scratch)
+{
+    /* Sizes come first but are known last, so the columns are written and then moved. */
+    size_t start = out->len;
+    encode_times(out, times, scratch);
+    size_t times_size = out->len - start;
+    char *directory = arena_alloc(scratch, frame->count * LISTING_BYTES_MAX);
+    char *directory_end = directory;
+    for (size_t i = 0; i < frame->count; i++)
+        directory_end = encode_track(out, directory_end, &frame->tracks[i], times, scratch);
+    Slice columns = arena_copy(scratch, slice_skip(buffer_slice(out), start));
+
+    out->len = start;
     encode_varint(out, times.count);
     encode_varint(out, frame->count);
-    encode_varint(out, distances[times.count - 1]);
-
-    size_t start = out->len;
-    integers_encode(out, distances, times.count, scratch);
-    Slice column = arena_copy(scratch, slice_between(out->data + start, out->data + out->len));
-    out->len = start;
-    encode_slice(out, column);
-    for (size_t i = 0; i < frame->count; i++)
-        encode_track(out, &frame->tracks[i], times, scratch);
+    encode_varint(out, range_length((TimeRange){times.items[0], times.items[times.count - 1]}));
+    encode_slice(out, slice_head(columns, times_size));
+    encode_slice(out, slice_between(directory, directory_end));
+    buffer_append(out, slice_skip(columns, times_size));
 }
 
 /* ---- Reading ---- */
@@ -127,72 +141,73 @@ int chunk_open(Slice cell, int64_t last_time, Chunk *chunk)
 
 /* Steps through the tracks of a chunk that are wanted. */
 typedef struct TrackReader {
-    Decoder in;
+    Decoder in; /* the directory */
+    Decoder bodies;
     const FieldSet *fields;
+    size_t rows;
     size_t left;
     uint64_t next_field;
-    uint32_t field;
-    ValueType type;
     unsigned flags;
-    Decoder body;
+    Slice body;
 } TrackReader;
 
-static TrackReader track_reader_of(const Chunk *chunk, const FieldSet *fields)
+HOT_INLINE TrackReader track_reader_of(const Chunk *chunk, const FieldSet *fields)
 {
-    return (TrackReader){.in = decoder_of(chunk->columns), .fields = fields, .left = chunk->tracks};
+    Decoder bodies = decoder_of(chunk->columns);
+    Decoder directory = decoder_of(decode_slice(&bodies));
+    return (TrackReader){directory, bodies, fields, chunk->rows, .left = chunk->tracks};
 }
 
-static inline bool track_reader_next(TrackReader *reader)
+HOT_INLINE void decode_digest(Decoder *in, size_t rows, Digest *digest)
+{
+    uint64_t scale = digest->type == TYPE_FLOAT ? decode_varint(in) : 0;
+    if (scale > DECIMAL_SCALE_MAX || digest->type == TYPE_STRING)
+        decoder_fail(in);
+    int64_t least = unzigzag(decode_varint(in));
+    digest->scale = (int)scale;
+    digest->least = least;
+    digest->most = (int64_t)((uint64_t)least + decode_varint(in));
+    digest->last = (int64_t)((uint64_t)least + decode_varint(in));
+    digest->sum = (__int128)least * (int64_t)rows + decode_varint(in);
+}
+
+/* Sets the field and the type in `digest`, and the rest if the track is DIGESTED. */
+HOT_INLINE bool track_reader_next(TrackReader *reader, Digest *digest)
 {
     while (reader->left && (!reader->fields || reader->next_field < reader->fields->count)) {
         reader->left--;
         uint64_t name = decode_varint(&reader->in);
         uint64_t size = decode_varint(&reader->in);
-        Slice body = decode_bytes(&reader->in, size >> 2);
         uint64_t field = name >> 3;
-        ValueType type = name & 7;
-        if (reader->in.failed || field < reader->next_field || field >= SERIES_FIELD_MAX ||
-            type == TYPE_NONE || type > TYPE_STRING) {
+        Digest listed = {.field = (uint32_t)field, .type = name & 7};
+        if (size & DIGESTED)
+            decode_digest(&reader->in, reader->rows, &listed);
+        reader->body = decode_bytes(&reader->bodies, size >> 2);
+        if (reader->in.failed || reader->bodies.failed || field < reader->next_field ||
+            field >= SERIES_FIELD_MAX || listed.type == TYPE_NONE || listed.type > TYPE_STRING) {
             decoder_fail(&reader->in);
             break;
         }
         reader->next_field = field + 1;
         if (field_set_has(reader->fields, field)) {
-            reader->field = (uint32_t)field;
-            reader->type = type;
             reader->flags = size & 3;
-            reader->body = decoder_of(body);
+            *digest = listed;
             return true;
         }
     }
     return false;
 }
 
-static Digest decode_digest(TrackReader *reader, size_t rows)
-{
-    Decoder *in = &reader->body;
-    Digest digest = {.field = reader->field, .type = reader->type};
-    uint64_t scale = decode_varint(in);
-    if (scale > DECIMAL_SCALE_MAX || reader->type == TYPE_STRING)
-        decoder_fail(in);
-    digest.scale = in->failed ? 0 : (int)scale;
-    digest.least = unzigzag(decode_varint(in));
-    digest.most = (int64_t)((uint64_t)digest.least + decode_varint(in));
-    digest.last = (int64_t)((uint64_t)digest.least + decode_varint(in));
-    digest.sum = (__int128)digest.least * (int64_t)rows + decode_varint(in);
-    return digest;
-}
-
 bool chunk_digests(const Chunk *chunk, const FieldSet *fields, Digest *digests, size_t *count)
 {
     TrackReader reader = track_reader_of(chunk, fields);
-    for (*count = 0; track_reader_next(&reader); ++*count) {
+    size_t found = 0;
+    while (track_reader_next(&reader, &digests[found])) {
         if (reader.flags != DIGESTED)
             return false;
-        digests[*count] = decode_digest(&reader, chunk->rows);
-        if (reader.body.failed)
-            return false;
+        found++;
     }
+    *count = found;
     return !reader.in.failed;
 }
 
@@ -203,19 +218,36 @@ Value digest_value(const Digest *digest, int64_t number)
     return (Value){.integer = number};
 }
 
+static bool make_even_times(TimeRange range, uint64_t *times, size_t count)
+{
+    uint64_t duration = range_length(range) - 1;
+    uint64_t step = count > 1 ? duration / (count - 1) : 0;
+    for (uint64_t i = 0, time = (uint64_t)range.from; i < count; i++, time += step)
+        times[i] = time;
+    return step * (count - 1) == duration && (step || count == 1);
+}
+
+static bool decode_times(Slice column, TimeRange range, uint64_t *times, size_t count, Arena *arena)
+{
+    Decoder in = decoder_of(column);
+    integers_decode(&in, times, count, arena);
+    bool sound = !in.failed && !times[0] && times[count - 1] == range_length(range) - 1;
+    uint64_t disordered = 0;
+    for (size_t i = 1; i < count; i++)
+        disordered |= times[i] <= times[i - 1];
+    for (size_t i = 0; i < count; i++)
+        times[i] += (uint64_t)range.from;
+    return sound && !disordered;
+}
+
 VECTORIZED int chunk_times(const Chunk *chunk, Arena *arena, Times *decoded)
 {
     uint64_t *times = ARENA_ARRAY(arena, uint64_t, chunk->rows);
-    Decoder in = decoder_of(chunk->times);
-    integers_decode(&in, times, chunk->rows, arena);
-    bool bad = in.failed || times[0] || times[chunk->rows - 1] != range_length(chunk->range) - 1;
-    uint64_t disordered = 0;
-    for (size_t i = 1; i < chunk->rows; i++)
-        disordered |= times[i] <= times[i - 1];
-    for (size_t i = 0, rows = chunk->rows, first = (uint64_t)chunk->range.from; i < rows; i++)
-        times[i] += first;
     *decoded = (Times){(const int64_t *)times, chunk->rows};
-    return bad || disordered ? damaged() : 0;
+    bool sound = chunk->times.len
+                     ? decode_times(chunk->times, chunk->range, times, chunk->rows, arena)
+                     : make_even_times(chunk->range, times, chunk->rows);
+    return sound ? 0 : damaged();
 }
 
 /* Narrows a track that has every row to those that it lists. */
@@ -249,19 +281,18 @@ int chunk_decode(const Chunk *chunk, const FieldSet *fields, Arena *arena, Frame
     *frame = (Frame){ARENA_ARRAY(arena, Track, chunk->tracks), 0};
     size_t total = 0;
     TrackReader reader = track_reader_of(chunk, fields);
-    while (track_reader_next(&reader)) {
-        Track track = {reader.field, reader.type, NO_SCALE, times.count, times.items, NULL};
+    for (Digest listed; track_reader_next(&reader, &listed);) {
+        Track track = {listed.field, listed.type, NO_SCALE, times.count, times.items, NULL};
+        Decoder body = decoder_of(reader.body);
         if (reader.flags & SPARSE)
-            decode_rows(&reader.body, &track, arena);
-        if (reader.flags & DIGESTED)
-            decode_digest(&reader, chunk->rows);
+            decode_rows(&body, &track, arena);
         total += track.count;
-        if (reader.body.failed || total > CHUNK_VALUES_MAX)
+        if (body.failed || total > CHUNK_VALUES_MAX)
             return damaged();
         Value *values = ARENA_ARRAY(arena, Value, track.count);
-        track.scale = values_decode(&reader.body, track.type, values, track.count, arena);
+        track.scale = values_decode(&body, track.type, values, track.count, arena);
         track.values = values;
-        if (reader.body.failed)
+        if (body.failed)
             return damaged();
         frame->tracks[frame->count++] = track;
     }

@@ -1,9 +1,10 @@
 /*
  * Whole types are one column of integers.
  *
- * Floats start with a byte: their scale plus one, or 0 if what follows is a column of their bits.
- * Otherwise it is a column of decimal digits, a varint count of the floats that are no decimals at
- * that scale, and a column each of their positions and their bits.
+ * Floats start with a byte. If it is 0, a column of their bits follows. Otherwise it is twice their
+ * scale plus 2, and a column of decimal digits follows. It is 1 more if some are no decimals at
+ * that scale; then come a varint count of those, and a column each of their positions and their
+ * bits.
  *
  * Strings are laid end to end, each after its 4-byte length. A varint gives the size of that, and
  * a slice holds it: as it is if the sizes are equal, else as a zstd frame.
@@ -92,12 +93,14 @@ static int encode_floats(Buffer *out, const Value *values, size_t count, Arena *
         integers_encode(out, &values->bits, count, scratch);
         return NO_SCALE;
     }
-    encode_varint(out, (uint64_t)decimals.scale + 1);
+    encode_varint(out, 2 * (uint64_t)decimals.scale + 2 + (decimals.strays > 0));
     integers_encode(out, decimals.digits, count, scratch);
+    if (!decimals.strays)
+        return decimals.scale;
     encode_varint(out, decimals.strays);
     integers_encode(out, decimals.stray_positions, decimals.strays, scratch);
     integers_encode(out, decimals.stray_bits, decimals.strays, scratch);
-    return decimals.strays ? NO_SCALE : decimals.scale;
+    return NO_SCALE;
 }
 
 VECTORIZED static int decode_floats(Decoder *in, Value *values, size_t count, Arena *arena)
@@ -106,12 +109,12 @@ VECTORIZED static int decode_floats(Decoder *in, Value *values, size_t count, Ar
     integers_decode(in, &values->bits, count, arena);
     if (!form)
         return NO_SCALE;
-    uint64_t strays = decode_varint(in);
-    if (form > DECIMAL_SCALE_MAX + 1 || strays > count) {
+    uint64_t strays = form & 1 ? decode_varint(in) : 0;
+    if (form / 2 - 1 > DECIMAL_SCALE_MAX || strays > count) {
         decoder_fail(in);
         return NO_SCALE;
     }
-    int scale = (int)form - 1;
+    int scale = (int)form / 2 - 1;
     for (size_t i = 0; i < count; i++)
         values[i].real = decimal_value(values[i].integer, scale);
     if (!strays)

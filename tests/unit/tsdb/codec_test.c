@@ -38,6 +38,7 @@ static void fill_randomly(Random *random, Value *values, size_t count)
     uint64_t odds = 1 + random_below(random, 2) * random_below(random, 100);
     uint64_t step = random_next(random) >> random_below(random, 64);
     uint64_t number = random_one_in(random, 4) ? (uint64_t)INT64_MIN : random_next(random) & mask;
+    uint64_t noise = random_one_in(random, 3) ? mask : 0;
     bool has_outliers = random_one_in(random, 2);
     for (size_t i = 0; i < count; i++) {
         uint64_t change = random_one_in(random, odds) ? (random_next(random) & mask) * factor : 0;
@@ -45,7 +46,7 @@ static void fill_randomly(Random *random, Value *values, size_t count)
             change = random_one_in(random, 3) ? (uint64_t)INT64_MIN : random_next(random);
         step += order == 2 ? change : 0;
         number += order == 2 ? step : order == 1 ? change : 0;
-        values[i].bits = order ? number : number + change;
+        values[i].bits = (order ? number : number + change) + (random_next(random) & noise);
     }
 }
 
@@ -84,6 +85,7 @@ static void usual_columns_are_small(void **state)
     enum { COUNT = 3600 };
     static Value walk[COUNT];
     static Value sensor[COUNT];
+    static Value noisy[COUNT];
     static Value counter[COUNT];
     static Value steady[COUNT];
     Random random = {2};
@@ -92,13 +94,16 @@ static void usual_columns_are_small(void **state)
     for (size_t i = 0; i < COUNT; i++) {
         walk[i].integer = level += lround(random_normal(&random));
         sensor[i].real = (double)(hundredths += lround(8 * random_normal(&random))) / 100;
+        noisy[i].integer = level + lround(10 * random_normal(&random)) + 3 * (int64_t)i;
         counter[i].bits = i % 1000 ? counter[i - 1].bits + 4096 * random_below(&random, 16) : 0;
         steady[i].real = i < 1000 ? 0.25 : 99.5;
     }
     sensor[77].real = NAN;
     assert_in_range(round_trip(TYPE_INTEGER, walk, COUNT), 1,
                     COUNT * 2.3 / 8); /* entropy: 2.1 bits */
-    assert_in_range(round_trip(TYPE_FLOAT, sensor, COUNT), 1, COUNT * 5.4 / 8);    /* 5.05 */
+    assert_in_range(round_trip(TYPE_FLOAT, sensor, COUNT), 1, COUNT * 5.4 / 8); /* 5.05 */
+    /* Its plain differences have an entropy of 5.87 bits. */
+    assert_in_range(round_trip(TYPE_INTEGER, noisy, COUNT), 1, COUNT * 5.8 / 8);
     assert_in_range(round_trip(TYPE_INTEGER, counter, COUNT), 1, COUNT * 4.8 / 8); /* 4 */
     assert_in_range(round_trip(TYPE_FLOAT, steady, COUNT), 1, 20);
 }
