@@ -25,10 +25,15 @@ static inline int64_t decimal_digits(double real, int scale)
     return (int64_t)(shifted.bits - DECIMAL_ROUNDER.bits);
 }
 
-static inline double decimal_value(int64_t digits, int scale)
+static inline double decimal_whole(int64_t digits)
 {
     Value shifted = {.bits = DECIMAL_ROUNDER.bits + (uint64_t)digits};
-    return (shifted.real - DECIMAL_ROUNDER.real) / powers_of_ten[scale];
+    return shifted.real - DECIMAL_ROUNDER.real;
+}
+
+static inline double decimal_value(int64_t digits, int scale)
+{
+    return decimal_whole(digits) / powers_of_ten[scale];
 }
 
 /* Whether decimal_value() gives `real` back, bit for bit, from the `*digits` that this sets. */

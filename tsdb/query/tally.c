@@ -103,11 +103,14 @@ static inline int64_t end_of(const Tally *tally, size_t position, int64_t width)
 
 static void add_ranks(Tally *tally, Bucket *bucket, const Track *part)
 {
-    enum { EXACT_MAX = 16384 };
-    distribution_add(&bucket->distribution, part->type, part->values, part->count);
-    if (!tally->feed->plan->exact_ranks && bucket->distribution.keys.count > EXACT_MAX)
-        distribution_coarsen(&bucket->distribution, part->type);
-    tally->ranked += part->count;
+    Distribution *distribution = &bucket->distribution;
+    if (tally->feed->plan->exact_ranks) {
+        distribution_add(distribution, part->type, part->values, part->count);
+        tally->ranked += part->count * sizeof(uint64_t);
+    } else {
+        tally->ranked +=
+            distribution_add_roughly(distribution, part->type, part->values, part->count);
+    }
 }
 
 /* How many of a track's points are before `end`, which they mostly are as many of as last time. */
@@ -167,13 +170,13 @@ static int add_spans(Tally *tally, const Track *spans, Track points, int64_t wid
 static int make_room(Tally *tally)
 {
     enum { WORTH_MOVING = 64 };
-    if (tally->ranked * sizeof(uint64_t) <= tally->memory)
+    if (tally->ranked <= tally->memory)
         return 0;
     tally->ranked = 0;
     int result = 0;
     for (size_t i = 0; result == 0 && i < tally->buckets.count; i++) {
         Bucket *bucket = &tally->buckets.items[i];
-        if (bucket->distribution.keys.count < WORTH_MOVING)
+        if (bucket->distribution.keys.count < WORTH_MOVING && !bucket->distribution.table)
             continue;
         if (tally->feed->plan->exact_ranks) {
             result = distribution_spill(&bucket->distribution, &tally->spill);

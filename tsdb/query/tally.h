@@ -23,7 +23,7 @@ typedef struct Tally {
     VECTOR(Bucket) buckets;   /* by time, then input */
     VECTOR(uint64_t) touched; /* a bit for each position that has a bucket in use */
     uint64_t parts;           /* added, ever */
-    size_t ranked;            /* numbers held in memory */
+    size_t ranked;            /* bytes held for percentiles */
 
     Climb *climbs; /* by input */
     Sample *samples;

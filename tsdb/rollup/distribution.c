@@ -55,49 +55,133 @@ void distribution_add_bin(Distribution *distribution, uint64_t bin, uint64_t cou
         tidy_bins(distribution);
 }
 
-static inline uint64_t bin_of(ValueType type, uint64_t key)
+static inline uint32_t bin_of(double real)
 {
-    if (type != TYPE_FLOAT)
-        key = key_of(TYPE_FLOAT, (Value){.real = value_as_double(type, value_of(type, key))});
-    return key >> BIN_SHIFT;
+    return (uint32_t)(key_of(TYPE_FLOAT, (Value){.real = real}) >> BIN_SHIFT);
 }
 
-/* Neighbouring bins, which most numbers fall in, are counted in a table of `size`, a power of two.
- */
-static inline void count_bins(Distribution *distribution, ValueType type, Keyed *recent,
-                              size_t size)
+VECTORIZED static void find_bins(ValueType type, const Value *values, uint32_t *bins, size_t count)
 {
-    const uint64_t *end = distribution->keys.items + distribution->keys.count;
-    for (const uint64_t *key = distribution->keys.items; key < end; key++) {
-        uint64_t bin = bin_of(type, *key);
-        Keyed *slot = &recent[bin & (size - 1)];
-        if (__builtin_expect(slot->key != bin, 0)) {
-            if (slot->item)
-                distribution_add_bin(distribution, slot->key, slot->item);
-            *slot = (Keyed){bin, 0};
-        }
-        slot->item++;
+    if (type == TYPE_FLOAT) {
+        for (size_t i = 0; i < count; i++)
+            bins[i] = bin_of(values[i].real);
+        return;
     }
+    uint64_t limit = (uint64_t)DECIMAL_DIGITS_LIMIT;
+    uint64_t offset = type == TYPE_INTEGER ? limit / 2 : 0;
+    uint64_t sizes = 0;
+    for (size_t i = 0; i < count; i++) {
+        bins[i] = bin_of(decimal_whole(values[i].integer));
+        sizes |= values[i].bits + offset;
+    }
+    for (size_t i = 0; sizes >= limit && i < count; i++)
+        bins[i] = bin_of(value_as_double(type, values[i]));
+}
+
+enum { TABLE_SLOTS = 1024, BLOCK = 512 };
+
+typedef struct BinCount {
+    uint32_t bin;
+    uint32_t count;
+} BinCount;
+
+/* Counts of neighbouring bins, which most numbers fall in. A bin that loses its slot is listed. */
+struct BinTable {
+    size_t numbers;
+    BinCount slots[TABLE_SLOTS];
+};
+
+HOT_INLINE void count_bin(Distribution *distribution, BinCount *slots, uint32_t bin)
+{
+    BinCount *slot = &slots[bin % TABLE_SLOTS];
+    if (__builtin_expect(slot->bin != bin, 0)) {
+        if (slot->count)
+            distribution_add_bin(distribution, slot->bin, slot->count);
+        *slot = (BinCount){bin, 0};
+    }
+    slot->count++;
+}
+
+static void list_table(Distribution *distribution)
+{
+    BinTable *table = distribution->table;
+    for (const BinCount *slot = table->slots; slot < table->slots + TABLE_SLOTS; slot++)
+        if (slot->count)
+            vector_push(&distribution->bins, (Keyed){slot->bin, slot->count});
+    *table = (BinTable){0};
+}
+
+/* Successive numbers often share a bin, and each count would wait for the one before; so they are
+ * taken from four places in turn. */
+static void count_in_table(Distribution *distribution, const uint32_t *bins, size_t count)
+{
+    BinCount *slots = distribution->table->slots;
+    size_t stride = count / 4;
+    for (size_t i = 0; i < stride; i++) {
+        uint32_t taken[] = {bins[i], bins[i + stride], bins[i + 2 * stride], bins[i + 3 * stride]};
+#pragma GCC unroll 4
+        for (size_t place = 0; place < 4; place++)
+            count_bin(distribution, slots, taken[place]);
+    }
+    for (size_t i = 4 * stride; i < count; i++)
+        count_bin(distribution, slots, bins[i]);
+    distribution->table->numbers += count;
+    if (distribution->table->numbers > INT32_MAX)
+        list_table(distribution);
+}
+
+static void add_to_bins(Distribution *distribution, ValueType type, const Value *values,
+                        size_t count)
+{
+    uint32_t bins[BLOCK];
+    for (size_t start = 0; start < count; start += BLOCK) {
+        size_t size = MIN(count - start, BLOCK);
+        find_bins(type, values + start, bins, size);
+        if (distribution->table)
+            count_in_table(distribution, bins, size);
+        for (size_t i = 0; !distribution->table && i < size; i++)
+            distribution_add_bin(distribution, bins[i], 1);
+    }
+}
+
+static void move_keys_to_bins(Distribution *distribution, ValueType type)
+{
+    Value values[BLOCK];
+    for (size_t start = 0; start < distribution->keys.count; start += BLOCK) {
+        size_t size = MIN(distribution->keys.count - start, BLOCK);
+        for (size_t i = 0; i < size; i++)
+            values[i] = value_of(type, distribution->keys.items[start + i]);
+        add_to_bins(distribution, type, values, size);
+    }
+    distribution->keys.count = 0;
+}
+
+size_t distribution_add_roughly(Distribution *distribution, ValueType type, const Value *values,
+                                size_t count)
+{
+    if (distribution->table) {
+        add_to_bins(distribution, type, values, count);
+        return 0;
+    }
+    distribution_add(distribution, type, values, count);
+    if (distribution->keys.count > TABLE_SLOTS) {
+        distribution->table = NEW(BinTable);
+        move_keys_to_bins(distribution, type);
+        vector_free(&distribution->keys);
+    }
+    return count * sizeof(uint64_t);
 }
 
 void distribution_coarsen(Distribution *distribution, ValueType type)
 {
-    enum { RECENT = 2048 };
-    Keyed recent[RECENT];
-    size_t size = 1;
-    while (size < MIN(distribution->keys.count, RECENT))
-        size *= 2;
-    memset(recent, 0, size * sizeof *recent);
-    if (distribution->keys.count && type == TYPE_FLOAT)
-        count_bins(distribution, TYPE_FLOAT, recent, size);
-    else if (distribution->keys.count && type == TYPE_INTEGER)
-        count_bins(distribution, TYPE_INTEGER, recent, size);
-    else if (distribution->keys.count)
-        count_bins(distribution, TYPE_UNSIGNED, recent, size);
-    for (size_t i = 0; i < size; i++)
-        if (recent[i].item)
-            distribution_add_bin(distribution, recent[i].key, recent[i].item);
-    distribution->keys.count = 0;
+    enum { WORTH_A_TABLE = 128 };
+    if (!distribution->table && distribution->keys.count > WORTH_A_TABLE)
+        distribution->table = NEW(BinTable);
+    move_keys_to_bins(distribution, type);
+    if (distribution->table)
+        list_table(distribution);
+    free(distribution->table);
+    distribution->table = NULL;
     tidy_bins(distribution);
 }
 
@@ -242,7 +326,7 @@ static int select_spilled(Distribution *distribution, uint64_t rank, RankSpill *
 int distribution_select(Distribution *distribution, ValueType type, uint64_t rank, RankSpill *spill,
                         Value *value)
 {
-    if (distribution->bins.count) {
+    if (distribution->bins.count || distribution->table) {
         *value = select_bin(distribution, type, rank);
         return 0;
     }
@@ -259,7 +343,7 @@ int distribution_select(Distribution *distribution, ValueType type, uint64_t ran
 void distribution_clear(Distribution *distribution)
 {
     enum { KEPT_MAX = 512 };
-    if (distribution->keys.capacity + distribution->bins.capacity > KEPT_MAX)
+    if (distribution->table || distribution->keys.capacity + distribution->bins.capacity > KEPT_MAX)
         distribution_free(distribution);
     distribution->keys.count = distribution->spilled.count = 0;
     distribution->bins.count = distribution->tidy_bins = 0;
@@ -270,4 +354,6 @@ void distribution_free(Distribution *distribution)
     vector_free(&distribution->keys);
     vector_free(&distribution->spilled);
     vector_free(&distribution->bins);
+    free(distribution->table);
+    distribution->table = NULL;
 }

@@ -25,15 +25,23 @@ typedef struct SpilledKeys {
     size_t count;
 } SpilledKeys;
 
+typedef struct BinTable BinTable;
+
 typedef struct Distribution {
     VECTOR(uint64_t) keys; /* that sort as the numbers do */
     VECTOR(SpilledKeys) spilled;
     KeyedList bins; /* each a bin and a count; one may be there several times */
     size_t tidy_bins;
+    BinTable *table; /* more counts, once distribution_add_roughly() has had many numbers */
 } Distribution;
 
 void distribution_add(Distribution *distribution, ValueType type, const Value *values,
                       size_t count);
+
+/* The same, but it keeps only their bins once that takes less room. Returns the bytes that it grew
+ * by. */
+size_t distribution_add_roughly(Distribution *distribution, ValueType type, const Value *values,
+                                size_t count);
 void distribution_add_bin(Distribution *distribution, uint64_t bin, uint64_t count);
 
 /* Moves every number in memory to its bin, and leaves the bins in order, each once. */
