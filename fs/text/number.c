@@ -28,12 +28,25 @@ static inline char *format_leading(char *to, uint64_t value)
     return store64(to, (digits | ZEROES) >> 8 * zeroes) - zeroes;
 }
 
+/* Below 100. Its end is known long before its digits are, so what follows need not wait. */
+static inline char *format_small(char *to, unsigned value)
+{
+    bool has_tens = value >= 10;
+    to[0] = (char)('0' + value / 10);
+    to[has_tens] = (char)('0' + value % 10);
+    return to + 1 + has_tens;
+}
+
 char *unsigned_format(char *to, uint64_t value)
 {
+    if (value < 100)
+        return format_small(to, (unsigned)value);
     if (value < EIGHT_DIGITS)
         return format_leading(to, value);
     uint64_t high = value / EIGHT_DIGITS;
-    if (high < EIGHT_DIGITS) {
+    if (high < 100) {
+        to = format_small(to, (unsigned)high);
+    } else if (high < EIGHT_DIGITS) {
         to = format_leading(to, high);
     } else {
         to = format_leading(to, high / EIGHT_DIGITS);
