@@ -62,6 +62,7 @@ typedef struct Scan {
     uint64_t limit; /* rows; 0 means no limit */
     bool reverse;   /* rows descend; cells within a row still ascend */
     bool keys_only; /* one cell for each row, of which only `row` and `time` are meaningful */
+    bool recurs;    /* a hint: it will be made again, so is worth caching however long it is */
 } Scan;
 
 /* Sets `stop` to the least key after all that start with `prefix`; empty if there is none. */

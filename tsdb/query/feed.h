@@ -56,6 +56,7 @@ typedef struct Feed {
     uint32_t measurement;
     ExtentList extents;
     bool reads_most;
+    size_t stored_fields; /* of the measurement, whether or not they are read */
     Buffer recent;
     TimeRange recent_range;
 

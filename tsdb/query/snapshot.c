@@ -183,6 +183,7 @@ static int take_snapshot(Opening *opening)
         return result;
     pass->feed.plan = &pass->plan;
     pass->feed.measurement = opening->measurement->id;
+    pass->feed.stored_fields = opening->measurement->fields.count;
     pass->feed.recent_range = NO_TIME;
     pass->feed.report.measurement_series = opening->measurement->series.count;
     if (opening->tap && opening->tap->overflowed)

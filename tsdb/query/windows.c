@@ -26,6 +26,23 @@ static void survey_shelf(Pass *pass, Shelf shelf, TimeRange range)
     }
 }
 
+static double likely_rows(const Pass *pass)
+{
+    double likely = 0;
+    for (size_t i = 0; i < pass->densities.count; i++)
+        likely += pass->densities.items[i].rows;
+    return likely;
+}
+
+/* Dashboards ask again and again. What they read is kept, unless it would sweep the cache. */
+static void choose_caching(Pass *pass)
+{
+    double values = likely_rows(pass) * (double)pass->feed.stored_fields; /* about a byte each */
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        pass->feed.lanes[i].reader.recurs =
+            values < (double)store_budget(pass->database->store)->limit / 8;
+}
+
 void pass_survey(Pass *pass)
 {
     const Plan *plan = &pass->plan;
@@ -39,6 +56,7 @@ void pass_survey(Pass *pass)
         survey_shelf(pass, shelf_of_spans(piece->tier.slot), piece_range(piece, asked));
     }
     vector_sort(&pass->densities, compare_densities);
+    choose_caching(pass);
     if (plan->spec->fill != FILL_NONE && plan->points_from == NO_END && pass->members.count) {
         /* Buckets that a tier shows start in the range. */
         int64_t width = plan->spec->every.unit == PERIOD_NONE || plan->spec->reading == READ_TIER
@@ -193,14 +211,6 @@ static bool count_rows(Pass *pass, Shelf shelf, TimeRange range, uint64_t *rows)
     }
     shelf_close(&reader);
     return result == 0;
-}
-
-static double likely_rows(const Pass *pass)
-{
-    double likely = 0;
-    for (size_t i = 0; i < pass->densities.count; i++)
-        likely += pass->densities.items[i].rows;
-    return likely;
 }
 
 /* Those of all series, unless it is quick to count the few that are selected. */

@@ -16,9 +16,16 @@ ChunkKey chunk_key(Shelf shelf, uint32_t measurement, uint32_t series, int64_t t
     return key;
 }
 
-static bool is_before(const char *key, const char *other)
+static inline bool is_before(const char *key, const char *other)
 {
-    return slice_compare((Slice){key, CHUNK_KEY_SIZE}, (Slice){other, CHUNK_KEY_SIZE}) < 0;
+    static const size_t words[] = {0, 8, CHUNK_KEY_SIZE - 8};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        uint64_t word = key_load(key + words[i], 8);
+        uint64_t other_word = key_load(other + words[i], 8);
+        if (word != other_word)
+            return word < other_word;
+    }
+    return false;
 }
 
 static int64_t key_time(const char *key)
@@ -44,7 +51,8 @@ static int start_scan(ShelfReader *reader, const ChunkKey *target)
     reader->column = (Column){.family = CHUNK_FAMILY, .whole_family = true};
     Scan scan = {.range = {chunk_key_slice(&reader->start), chunk_key_slice(&reader->stop)},
                  .columns = &reader->column,
-                 .column_count = 1};
+                 .column_count = 1,
+                 .recurs = reader->recurs};
     int result = snapshot_scan(reader->snapshot, &scan, &reader->scanner);
     return result < 0 ? result : read_cell(reader);
 }
@@ -102,6 +110,9 @@ int shelf_next(ShelfReader *reader, Chunk *chunk)
     int result = chunk_open(reader->cell.value, key_time(reader->cell.row.data), chunk);
     if (result < 0)
         return result;
+    /* Cells mostly lie end to end, and are not in the processor's cache. */
+    const char *next = reader->cell.value.data + reader->cell.value.len;
+    __builtin_prefetch(next);
     reader->range.from = chunk->range.to;
     return chunk->range.from < reader->range.to;
 }

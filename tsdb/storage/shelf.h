@@ -37,7 +37,7 @@ static inline Slice chunk_key_slice(const ChunkKey *key)
     return (Slice){key->bytes, CHUNK_KEY_SIZE};
 }
 
-/* Reads one measurement's chunks on one shelf, a series at a time. Set the first five fields and
+/* Reads one measurement's chunks on one shelf, a series at a time. Set the first six fields and
  * zero the rest. It is fastest when the series are asked for by ascending id. */
 typedef struct ShelfReader {
     Snapshot *snapshot;
@@ -45,6 +45,7 @@ typedef struct ShelfReader {
     uint32_t measurement;
     Shelf shelf;
     bool reads_most; /* of the series, so one scan should run on from each to the next */
+    bool recurs;     /* as in a Scan */
 
     uint32_t series;
     TimeRange range; /* what is left to read */

@@ -38,9 +38,10 @@ void family_reader_init(FamilyReader *reader, const LsmSnapshot *snapshot, const
         for (const MemRun *run = memory->newest[i]; run; run = run->older)
             merge_add(&reader->merge, mem_cursor_new(run));
     }
+    Caching caching = scan->recurs ? CACHE_INSIST : CACHE_FILL;
     for (size_t level = tree->levels.count; level > 0; level--) {
         merge_add(&reader->merge,
-                  run_cursor_new(tree->levels.items[level - 1], CACHE_FILL, &tree->usage->reads));
+                  run_cursor_new(tree->levels.items[level - 1], caching, &tree->usage->reads));
     }
 }
 

@@ -101,7 +101,7 @@ int sstable_read_page(Sstable *sstable, PageHandle handle, Caching caching, Page
     int result = sstable_file(sstable, &file);
     if (result == 0)
         result = page_read(file, key.file, handle, page);
-    if (result == 0 && caching == CACHE_FILL)
+    if (result == 0 && (caching == CACHE_FILL || caching == CACHE_INSIST))
         cache_add(cache, *page);
     return result;
 }

@@ -68,6 +68,7 @@ void sstable_encode_footer(Buffer *out, PageHandle top);
 
 typedef enum Caching {
     CACHE_FILL,   /* keep the page for others */
+    CACHE_INSIST, /* the same, even far into a scan */
     CACHE_PEEK,   /* use the cache but add nothing, as a long scan should */
     CACHE_BYPASS, /* read the disk */
 } Caching;
