@@ -1,9 +1,11 @@
 /*
  * What the files of the HBase back end share.
  *
- *   store.c, names.c    tables by name            rpc.c, gateways.c    requests, retries, failover
- *   table.c, admin.c    a table and its schema    thrift.c, filter.c   what goes over the wire
- *   plan.c, write.c     writing                   pages.c, scanner.c   reading
+ *   tables by name   store.c, names.c
+ *   schemas          table.c, descriptor.c; to change one, admin.c, families.c, regions.c
+ *   writing          write.c -> plan.c (with edits.c, existing.c, marks.c) -> mutations.c
+ *   reading          scanner.c -> pages.c or wide_row.c (with reading.c) -> query.c, results.c
+ *   requests         rpc.c -> gateways.c, socket.c; what goes over the wire, thrift.c, filter.c
  *
  * Nothing is kept here but descriptors, and those only for a moment: every read asks the cluster,
  * and a write returns once the cluster has it. No lock is held across a request.

@@ -202,9 +202,14 @@ void descriptor_release(Descriptor *descriptor)
     free(descriptor);
 }
 
-const FamilyDetail *descriptor_detail(const Descriptor *descriptor, const Family *family)
+static const FamilyDetail *detail_of(const Descriptor *descriptor, const Family *family)
 {
     return &descriptor->details.items[family - descriptor->schema.families.items];
+}
+
+bool descriptor_has_new_versions(const Descriptor *descriptor, Slice family)
+{
+    return detail_of(descriptor, schema_find_family(&descriptor->schema, family))->new_versions;
 }
 
 void descriptor_encode_with(const Descriptor *descriptor, Slice key, Slice value, Buffer *out)
@@ -238,10 +243,17 @@ int family_encode_new(const Family *family, Buffer *out)
     return encode_family(family->name, &family->options, out);
 }
 
+void family_encode_marks(Buffer *out)
+{
+    Family marks = {.options.versions = MARK_VERSIONS};
+    bytes_copy(marks.name, MARKS_FAMILY);
+    family_encode_new(&marks, out);
+}
+
 int family_encode_altered(const Descriptor *descriptor, const Family *old,
                           const FamilyOptions *options, Buffer *out)
 {
-    const FamilyDetail *detail = descriptor_detail(descriptor, old);
+    const FamilyDetail *detail = detail_of(descriptor, old);
     int compression = options->compression;
     g_autofree char *level = compression > 0 ? g_strdup_printf("%d", compression) : g_strdup("");
     map_encode_with(detail->attributes, FAMILY_ATTRIBUTES, SLICE_EMPTY, SLICE_EMPTY, out);

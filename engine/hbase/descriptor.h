@@ -32,14 +32,15 @@ int descriptor_decode(Decoder *in, Descriptor **descriptor);
 Descriptor *descriptor_retain(Descriptor *descriptor);
 void descriptor_release(Descriptor *descriptor); /* accepts NULL */
 
-/* `family` is one of the descriptor's own. */
-const FamilyDetail *descriptor_detail(const Descriptor *descriptor, const Family *family);
+/* The table must have the family. */
+bool descriptor_has_new_versions(const Descriptor *descriptor, Slice family);
 
 /* Appends the fields of the same TTableDescriptor, with one attribute set. */
 void descriptor_encode_with(const Descriptor *descriptor, Slice key, Slice value, Buffer *out);
 
 /* Appends the fields of a TColumnFamilyDescriptor for a new family. */
 int family_encode_new(const Family *family, Buffer *out);
+void family_encode_marks(Buffer *out);
 
 /* Likewise for `old`, one of the descriptor's families, with other options. */
 int family_encode_altered(const Descriptor *descriptor, const Family *old,

@@ -1,6 +1,9 @@
 engine_sources += files(
   'admin.c',
   'descriptor.c',
+  'edits.c',
+  'existing.c',
+  'families.c',
   'filter.c',
   'gateways.c',
   'marks.c',
@@ -10,6 +13,7 @@ engine_sources += files(
   'plan.c',
   'query.c',
   'reading.c',
+  'regions.c',
   'results.c',
   'rpc.c',
   'scanner.c',

@@ -3,8 +3,7 @@
 
 #include "engine/hbase/plan.h"
 
-/* Makes one round's changes, several requests at a time. If it fails, some rows may have changed.
- */
+/* Makes one round's changes, several requests at a time. A failure may leave some rows changed. */
 int mutations_send(HbaseTable *table, Changes round);
 
 /* Makes one row's changes if the check holds, which to HBase an empty value does for an absent

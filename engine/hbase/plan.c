@@ -2,76 +2,14 @@
 
 #include "engine/base/error.h"
 #include "engine/base/hash.h"
+#include "engine/hbase/existing.h"
 #include "engine/hbase/marks.h"
 #include "engine/record.h"
-
-/* A batch of more mutations than this is a bulk load, which is dated without reading. */
-enum { SMALL_BATCH = 256 };
 
 /* Milliseconds by which a time may be put ahead of the clock just to keep writes in order. */
 enum { LEAD_MAX = 50 };
 
 enum { PROBE_ROWS = 2048 };
-
-typedef struct Edits {
-    Edit *items;
-    size_t count;
-} Edits;
-
-/* What a row already has that bears on how its changes are dated. */
-typedef struct Existing {
-    Cells ahead; /* of the columns being changed, the newest versions that are not in the past */
-    Cells marks; /* their newest marks, of any time */
-    Cells empty; /* has the empty qualifiers of the families being deleted */
-} Existing;
-
-/* ---- Sorting and grouping ---- */
-
-typedef enum Grouping { BY_ROW, BY_FAMILY, BY_COLUMN } Grouping;
-
-/* A family's deletes make a column of their own, which comes first. */
-static int compare_at(const Edit *left, const Edit *right, Grouping grouping)
-{
-    const Mutation *a = &left->mutation;
-    const Mutation *b = &right->mutation;
-    int order = slice_compare(a->cell.row, b->cell.row);
-    if (!order && grouping >= BY_FAMILY)
-        order = slice_compare(a->cell.family, b->cell.family);
-    if (!order && grouping == BY_COLUMN)
-        order = (b->kind == MUTATION_DELETE_FAMILY) - (a->kind == MUTATION_DELETE_FAMILY);
-    if (!order && grouping == BY_COLUMN && a->kind != MUTATION_DELETE_FAMILY)
-        order = slice_compare(a->cell.qualifier, b->cell.qualifier);
-    return order;
-}
-
-static int compare_edits(const void *left, const void *right)
-{
-    const Edit *a = left;
-    const Edit *b = right;
-    int order = compare_at(a, b, BY_COLUMN);
-    return order ? order : (a->position > b->position) - (a->position < b->position);
-}
-
-/* Moves the first group from `rest` to `group`. False if there is none. */
-static bool take_group(Edits *rest, Grouping grouping, Edits *group)
-{
-    if (!rest->count)
-        return false;
-    size_t count = 1;
-    while (count < rest->count && !compare_at(rest->items, rest->items + count, grouping))
-        count++;
-    *group = (Edits){rest->items, count};
-    *rest = (Edits){rest->items + count, rest->count - count};
-    return true;
-}
-
-static int compare_rounds(const void *left, const void *right)
-{
-    const Change *a = left;
-    const Change *b = right;
-    return a->round != b->round ? (a->round > b->round) - (a->round < b->round)
-                                : slice_compare(a->cell.row, b->cell.row);
-}
 
 static int check_size(const HbaseTable *table, const Cell *cell)
 {
@@ -100,7 +38,7 @@ int plan_init(Plan *plan, HbaseTable *table, Batch *batch)
     }
     if (result < 0)
         return result;
-    vector_sort(&plan->edits, compare_edits);
+    vector_sort(&plan->edits, edit_order);
     plan->with_marks = plan->descriptor->has_marks && table->table.space == SPACE_TABLES;
     return 0;
 }
@@ -132,23 +70,6 @@ static int64_t newest_of(Cells cells, int64_t newest)
     return newest;
 }
 
-static Cells marks_of(const Existing *existing, const Cell *cell)
-{
-    if (!existing->marks.count)
-        return (Cells){0};
-    Buffer qualifier = {0};
-    mark_qualifier(cell->family, cell->qualifier, &qualifier);
-    Cells marks = cells_of_column(existing->marks, MARKS_FAMILY, buffer_slice(&qualifier));
-    buffer_free(&qualifier);
-    return marks;
-}
-
-static bool has_new_versions(const Plan *plan, Slice name)
-{
-    const Family *family = schema_find_family(&plan->descriptor->schema, name);
-    return descriptor_detail(plan->descriptor, family)->new_versions;
-}
-
 static void delete_empty_qualifier(Plan *plan, const Cell *in, Dating *dating)
 {
     Cell cell = {.row = in->row, .family = in->family, .time = TIME_FIRST_IN_ROW};
@@ -163,7 +84,7 @@ static void add_delete(Plan *plan, const Edit *edit, Cells ahead, Cells marks, D
     change.cell.time = newest_of(ahead, plan->now);
     dating->first_alive = MAX(dating->first_alive, edit->position + 1);
     dating->deleted = MAX(dating->deleted, change.cell.time);
-    bool new_versions = has_new_versions(plan, change.cell.family);
+    bool new_versions = descriptor_has_new_versions(plan->descriptor, change.cell.family);
     if (new_versions && change.kind == MUTATION_DELETE_CELL && !change.cell.qualifier.len)
         delete_empty_qualifier(plan, &change.cell, dating);
     else
@@ -213,16 +134,11 @@ static void add_put(Plan *plan, Cell cell, bool may_be_marked, uint32_t round)
     plan->latest_put = MAX(plan->latest_put, cell.time);
 }
 
-static bool is_automatic(const Edit *edit)
-{
-    return edit->mutation.kind == MUTATION_PUT && edit->mutation.cell.time == TIME_AUTO;
-}
-
 void plan_fill_in_time(Plan *plan, const Edit *edit, int64_t milliseconds)
 {
     int64_t time = time_from_hbase(milliseconds);
     record_set_time(plan->batch->records.data + edit->position, time);
-    if (is_automatic(edit) && edit->position >= plan->assigned_at) {
+    if (edit_is_automatic(edit) && edit->position >= plan->assigned_at) {
         plan->batch->assigned_time = time;
         plan->assigned_at = edit->position;
     }
@@ -233,7 +149,7 @@ static void plan_puts(Plan *plan, Edits column, Dating *dating)
 {
     size_t automatic = 0; /* those still to come */
     for (size_t i = 0; i < column.count; i++)
-        automatic += is_automatic(&column.items[i]);
+        automatic += edit_is_automatic(&column.items[i]);
     LastPut previous = {0};
     uint32_t round = 0;
     for (size_t i = 0; i < column.count; i++) {
@@ -241,7 +157,7 @@ static void plan_puts(Plan *plan, Edits column, Dating *dating)
         if (edit->mutation.kind != MUTATION_PUT)
             continue;
         Cell cell = edit->mutation.cell;
-        bool dated = !is_automatic(edit);
+        bool dated = !edit_is_automatic(edit);
         automatic -= !dated;
         bool lost = edit->position < dating->first_alive ||
                     (dated ? is_outranked(plan, edit, &previous)
@@ -266,7 +182,7 @@ static void plan_column(Plan *plan, Edits column, const Existing *existing, Dati
 {
     const Cell *cell = &column.items[0].mutation.cell;
     Cells ahead = cells_of_column(existing->ahead, cell->family, cell->qualifier);
-    Cells marks = marks_of(existing, cell);
+    Cells marks = existing_marks(existing, cell);
     for (size_t i = column.count; i-- > 0;) {
         if (column.items[i].mutation.kind == MUTATION_DELETE_CELL) {
             add_delete(plan, &column.items[i], ahead, marks, &dating);
@@ -280,10 +196,10 @@ static void plan_column(Plan *plan, Edits column, const Existing *existing, Dati
 
 static void plan_row(Plan *plan, Edits row, const Existing *existing)
 {
-    for (Edits family; take_group(&row, BY_FAMILY, &family);) {
+    for (Edits family; edits_take_group(&row, BY_FAMILY, &family);) {
         Slice name = family.items[0].mutation.cell.family;
         Dating dating = {schema_find_family(&plan->descriptor->schema, name), .deleted = -1};
-        for (Edits column; take_group(&family, BY_COLUMN, &column);) {
+        for (Edits column; edits_take_group(&family, BY_COLUMN, &column);) {
             const Edit *last = &column.items[column.count - 1];
             if (last->mutation.kind != MUTATION_DELETE_FAMILY) {
                 plan_column(plan, column, existing, dating);
@@ -297,88 +213,21 @@ static void plan_row(Plan *plan, Edits row, const Existing *existing)
     }
 }
 
-/* ---- Looking first ---- */
-
-/* Which parts of an Existing a row needs. The last two take one lookup between them. */
-typedef struct Needs {
-    bool ahead;
-    bool marks;
-    bool empty;
-} Needs;
-
-static bool may_miss_empty(const Plan *plan, const Mutation *mutation)
-{
-    return mutation->kind == MUTATION_DELETE_FAMILY &&
-           has_new_versions(plan, mutation->cell.family);
-}
-
-static Needs needs_of(const Plan *plan, Edits row)
-{
-    Needs needs = {0};
-    for (size_t i = 0; i < row.count; i++) {
-        const Edit *edit = &row.items[i];
-        bool deletes = edit->mutation.kind != MUTATION_PUT;
-        needs.ahead |= deletes || (plan->careful && is_automatic(edit));
-        needs.marks |= deletes || (plan->batch->count <= SMALL_BATCH && !is_automatic(edit));
-        needs.empty |= may_miss_empty(plan, &edit->mutation);
-    }
-    needs.marks &= plan->with_marks;
-    return needs;
-}
-
-static void ask_about(const Plan *plan, Edits row, Lookup *lookup)
-{
-    Needs needs = needs_of(plan, row);
-    if (!needs.ahead && !needs.marks)
-        return;
-    VECTOR(Column) columns = {0};
-    for (size_t i = 0; i < row.count; i++) {
-        const Mutation *mutation = &row.items[i].mutation;
-        vector_push(&columns, (Column){mutation->cell.family, mutation->cell.qualifier,
-                                       mutation->kind == MUTATION_DELETE_FAMILY});
-    }
-    Slice key = row.items[0].mutation.cell.row;
-    RowQuery query = {0};
-    if (needs.ahead) {
-        query.from = plan->now;
-        row_query_add_columns(&query, columns.items, columns.count);
-        filters_add_no_values(&query.filters);
-        lookup_add(lookup, key, &query);
-        row_query_free(&query);
-    }
-    if (needs.marks)
-        row_query_add_marks(&query, columns.items, columns.count);
-    for (size_t i = 0; i < row.count; i++) {
-        if (may_miss_empty(plan, &row.items[i].mutation))
-            row_query_add_columns(&query, &(Column){.family = columns.items[i].family}, 1);
-    }
-    if (needs.marks || needs.empty) {
-        filters_add_no_values(&query.filters);
-        lookup_add(lookup, key, &query);
-    }
-    row_query_free(&query);
-    vector_free(&columns);
-}
+/* ---- The whole batch ---- */
 
 /* Plans as many rows as one lookup can ask about, and takes them from `rest`. */
 static int plan_some_rows(Plan *plan, Edits *rest, Lookup *lookup)
 {
     Edits rows = *rest;
     lookup_begin(lookup, plan->table);
-    for (Edits row; lookup->gets.count < PROBE_ROWS && take_group(rest, BY_ROW, &row);)
-        ask_about(plan, row, lookup);
+    for (Edits row; lookup->gets.count < PROBE_ROWS && edits_take_group(rest, BY_ROW, &row);)
+        existing_ask(plan, row, lookup);
     rows.count -= rest->count;
     int result = lookup->gets.count ? lookup_finish(lookup) : 0;
 
     size_t answer = 0;
-    for (Edits row; result == 0 && take_group(&rows, BY_ROW, &row);) {
-        Needs needs = needs_of(plan, row);
-        Existing existing = {0};
-        if (needs.ahead)
-            existing.ahead = results_cells(&lookup->results, answer++);
-        if (needs.marks || needs.empty)
-            existing.empty = results_cells(&lookup->results, answer++);
-        existing.marks = cells_of_family(existing.empty, MARKS_FAMILY);
+    for (Edits row; result == 0 && edits_take_group(&rows, BY_ROW, &row);) {
+        Existing existing = existing_take(plan, row, lookup, &answer);
         plan_row(plan, row, &existing);
     }
     return result;
@@ -390,7 +239,7 @@ static void recall_times(Plan *plan)
     HbaseTable *table = plan->table;
     plan->now = clock_wall(store_clock(table->table.store)) / MILLISECOND;
     pthread_mutex_lock(&table->cluster->lock);
-    plan->careful = plan->batch->count <= SMALL_BATCH || table->latest_put >= plan->now + LEAD_MAX;
+    plan->careful = !plan_is_bulk(plan) || table->latest_put >= plan->now + LEAD_MAX;
     int64_t latest = MAX(table->latest_delete, plan->careful ? 0 : table->latest_put);
     plan->earliest = MAX(MAX(plan->earliest, plan->now), latest + 1);
     plan->last_put = table->last_put;
@@ -405,6 +254,14 @@ static void remember_times(const Plan *plan)
     table->latest_delete = MAX(table->latest_delete, plan->latest_delete);
     table->last_put = plan->final_put;
     pthread_mutex_unlock(&table->cluster->lock);
+}
+
+static int compare_rounds(const void *left, const void *right)
+{
+    const Change *a = left;
+    const Change *b = right;
+    return a->round != b->round ? (a->round > b->round) - (a->round < b->round)
+                                : slice_compare(a->cell.row, b->cell.row);
 }
 
 int plan_make(Plan *plan)

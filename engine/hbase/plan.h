@@ -9,6 +9,7 @@
 #pragma once
 
 #include "engine/base/arena.h"
+#include "engine/hbase/edits.h"
 #include "engine/hbase/query.h"
 
 /* In place of a time: the region server picks it. */
@@ -33,17 +34,11 @@ typedef struct Changes {
     size_t count;
 } Changes;
 
-/* A mutation, and where it lies in the batch. */
-typedef struct Edit {
-    Mutation mutation;
-    size_t position;
-} Edit;
-
 typedef struct Plan {
     HbaseTable *table;
     Descriptor *descriptor;
     Batch *batch;
-    VECTOR(Edit) edits;     /* by row, family, qualifier, then in the batch's order */
+    VECTOR(Edit) edits;     /* in edit_order() */
     VECTOR(Change) changes; /* by round, then row */
     Arena names;            /* the qualifiers of changes that are not the batch's */
     bool with_marks;
@@ -58,6 +53,12 @@ typedef struct Plan {
     LastPut last_put;   /* from the batch before */
     LastPut final_put;  /* for the batch after */
 } Plan;
+
+/* A bulk load is dated without reading its rows. */
+static inline bool plan_is_bulk(const Plan *plan)
+{
+    return plan->batch->count > 256;
+}
 
 /* Checks the batch's families and sizes. Call plan_deinit() even if it fails. */
 int plan_init(Plan *plan, HbaseTable *table, Batch *batch);

@@ -3,27 +3,29 @@
 #include "engine/base/error.h"
 #include "engine/hbase/marks.h"
 
-/* The fields of a TGet, then of a TScan. */
-enum {
-    GET_ROW = 1,
-    GET_COLUMNS = 2,
-    GET_TIMES = 4,
-    GET_VERSIONS = 5,
-    GET_CELL_LIMIT = 12,
-    GET_FILTER = 15,
-};
+/* The ids that a TGet and a TScan give to the parts of a RowQuery. */
+typedef struct QueryFields {
+    uint8_t columns;
+    uint8_t versions;
+    uint8_t times;
+    uint8_t cell_limit;
+    uint8_t filter;
+} QueryFields;
+
+static const QueryFields get_fields = {
+    .columns = 2, .versions = 5, .times = 4, .cell_limit = 12, .filter = 15};
+static const QueryFields scan_fields = {
+    .columns = 3, .versions = 5, .times = 6, .cell_limit = 8, .filter = 18};
+
+/* Their other fields. */
+enum { GET_ROW = 1 };
 enum {
     SCAN_BEGIN = 1,
     SCAN_END = 2,
-    SCAN_COLUMNS = 3,
     SCAN_CACHING = 4,
-    SCAN_VERSIONS = 5,
-    SCAN_TIMES = 6,
-    SCAN_CELL_LIMIT = 8,
     SCAN_REVERSE = 11,
     SCAN_READ_TYPE = 14,
     SCAN_ROW_LIMIT = 15,
-    SCAN_FILTER = 18,
 };
 enum { READ_TYPE_PREAD = 3 };
 
@@ -67,24 +69,23 @@ void row_query_free(RowQuery *query)
     *query = (RowQuery){0};
 }
 
-static void encode_columns(const RowQuery *query, Buffer *out, uint8_t id)
+static void encode_query(const RowQuery *query, const QueryFields *fields, Buffer *out)
 {
-    thrift_put_header(out, id, THRIFT_LIST);
+    thrift_put_header(out, fields->columns, THRIFT_LIST);
     buffer_append_byte(out, THRIFT_STRUCT);
     thrift_put_word(out, query->column_count);
     buffer_append(out, buffer_slice(&query->columns));
-}
 
-static void encode_versions(const RowQuery *query, Buffer *out, uint8_t versions_id,
-                            uint8_t times_id)
-{
-    thrift_put_i32(out, versions_id, MIN(MAX(query->versions, 1), (uint32_t)INT32_MAX));
+    thrift_put_i32(out, fields->versions, MIN(MAX(query->versions, 1), (uint32_t)INT32_MAX));
     if (query->from || query->to) {
-        thrift_begin_struct(out, times_id);
+        thrift_begin_struct(out, fields->times);
         thrift_put_i64(out, 1, query->from);
         thrift_put_i64(out, 2, query->to ? MAX(query->to, query->from) : INT64_MAX);
         thrift_end_struct(out);
     }
+    if (query->cell_limit)
+        thrift_put_i32(out, fields->cell_limit, query->cell_limit);
+    filters_encode(&query->filters, out, fields->filter);
 }
 
 void lookup_begin(Lookup *lookup, HbaseTable *table)
@@ -98,11 +99,7 @@ void lookup_add(Lookup *lookup, Slice row, const RowQuery *query)
 {
     Buffer *out = &lookup->rpc.request;
     thrift_put_bytes(out, GET_ROW, row);
-    encode_columns(query, out, GET_COLUMNS);
-    encode_versions(query, out, GET_VERSIONS, GET_TIMES);
-    if (query->cell_limit)
-        thrift_put_i32(out, GET_CELL_LIMIT, query->cell_limit);
-    filters_encode(&query->filters, out, GET_FILTER);
+    encode_query(query, &get_fields, out);
     thrift_end_struct(out);
     thrift_count(&lookup->gets);
 }
@@ -121,11 +118,7 @@ void lookup_begin_scan(Lookup *lookup, HbaseTable *table, const ScanPage *page,
     thrift_put_i32(out, SCAN_CACHING, page->results);
     thrift_put_i32(out, SCAN_ROW_LIMIT, page->results);
     thrift_put_i32(out, SCAN_READ_TYPE, READ_TYPE_PREAD);
-    encode_columns(query, out, SCAN_COLUMNS);
-    encode_versions(query, out, SCAN_VERSIONS, SCAN_TIMES);
-    if (query->cell_limit)
-        thrift_put_i32(out, SCAN_CELL_LIMIT, query->cell_limit);
-    filters_encode(&query->filters, out, SCAN_FILTER);
+    encode_query(query, &scan_fields, out);
     thrift_end_struct(out);
     thrift_put_i32(out, 3, page->results);
 }

@@ -107,8 +107,7 @@ static int receive_reply(Rpc *rpc, Patience patience)
     return result;
 }
 
-/* Whether to try again after a failure that left nothing done, or nothing that may not be redone.
- */
+/* Whether to try again, after a failure of something that may be repeated. */
 static bool may_retry(Rpc *rpc, int result, size_t attempts, int64_t deadline)
 {
     Gateways *gateways = rpc->gateways;
@@ -211,6 +210,7 @@ int reply_open(Slice reply, const char *method, Decoder *value)
 int rpc_finish(Rpc *rpc, Decoder *value)
 {
     int result = exchange(rpc);
+    rpc->answered = result == 0;
     return result < 0 ? result : reply_open(buffer_slice(&rpc->reply), rpc->method, value);
 }
 

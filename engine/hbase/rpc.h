@@ -28,6 +28,7 @@ typedef struct Rpc {
     size_t reply_max; /* a longer one is -EMSGSIZE; may be lowered after rpc_begin() */
     bool sealed;      /* the request is complete */
     bool in_flight;   /* it has been sent on `connection` */
+    bool answered;    /* so a failure is a refusal by HBase */
     Connection connection;
 } Rpc;
 

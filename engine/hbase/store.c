@@ -22,15 +22,16 @@ static void decode_names(Cluster *cluster, TableSpace space, Decoder *in, NameLi
 {
     Buffer shown = {0};
     for (size_t left = thrift_list(in, THRIFT_STRUCT); left && !in->failed; left--) {
-        Slice namespace = SLICE_EMPTY;
-        Slice qualifier = SLICE_EMPTY;
+        HbaseName name = {0};
         for (ThriftField field; (field = thrift_field(in));) {
             if (field == THRIFT_FIELD(1, THRIFT_BYTES))
-            namespace = thrift_bytes(in);
-            else if (field == THRIFT_FIELD(2, THRIFT_BYTES)) qualifier = thrift_bytes(in);
-            else thrift_skip(in, field);
+                name.namespace = thrift_bytes(in);
+            else if (field == THRIFT_FIELD(2, THRIFT_BYTES))
+                name.qualifier = thrift_bytes(in);
+            else
+                thrift_skip(in, field);
         }
-        if (hbase_name_show(cluster->namespace, space, namespace, qualifier, &shown))
+        if (hbase_name_show(cluster->namespace, space, name.namespace, name.qualifier, &shown))
             vector_push(names, memory_copy(shown.data, shown.len));
     }
     buffer_free(&shown);

@@ -91,7 +91,7 @@ Buffer *hbase_table_begin(HbaseTable *table, Rpc *rpc, const char *method, RpcKi
 int hbase_table_finish(HbaseTable *table, Rpc *rpc, Decoder *value)
 {
     int result = rpc_finish(rpc, value);
-    if (result != -EIO || !strstr(error_message(), "HBase refused"))
+    if (result != -EIO || !rpc->answered)
         return result;
     Failure refusal = {0};
     failure_keep(&refusal, result);

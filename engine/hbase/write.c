@@ -2,7 +2,6 @@
 #include "engine/base/error.h"
 #include "engine/hbase/marks.h"
 #include "engine/hbase/mutations.h"
-#include "engine/record.h"
 
 #include <glib.h>
 
@@ -184,16 +183,16 @@ int hbase_delete_versions(Table *table, const Cell *cell, const int64_t *times, 
 {
     HbaseTable *own = hbase_table_of(table);
     Descriptor *descriptor = NULL;
-    const Family *family = NULL;
     int result = hbase_table_describe(own, &descriptor);
     if (result == 0)
-        result = hbase_table_find_family(own, &descriptor, cell->family, &family);
+        result = hbase_table_find_family(own, &descriptor, cell->family, NULL);
     VECTOR(int64_t) whole = {0};
     for (size_t i = 0; i < count; i++) {
         if (times[i] % MILLISECOND == 0)
             vector_push(&whole, times[i] / MILLISECOND);
     }
-    if (result == 0 && !cell->qualifier.len && descriptor_detail(descriptor, family)->new_versions)
+    if (result == 0 && !cell->qualifier.len &&
+        descriptor_has_new_versions(descriptor, cell->family))
         vector_push(&whole, TIME_FIRST_IN_ROW);
     if (result == 0)
         result =
