@@ -36,7 +36,7 @@ static int find_doomed(Collector *collector)
         uint64_t number = qualifier_number(cell.qualifier);
         settled &= !cell.starts_row;
         result = 0;
-        if (number > collector->control.horizon)
+        if (!control_spans(&collector->control, collector->control.horizon, number))
             continue;
         bool counts = !settled && !control_is_aborted(&collector->control, number);
         settled |= counts;
@@ -75,9 +75,11 @@ static int sweep(Collector *collector)
 
 static int sweep_log(Collector *collector)
 {
+    Buffer start = {0};
     Buffer stop = {0};
+    log_row(collector->control.birth, &start);
     log_row(collector->control.horizon + 1, &stop);
-    Scan scan = {.range = {{&(char){ROW_LOG}, 1}, buffer_slice(&stop)},
+    Scan scan = {.range = {buffer_slice(&start), buffer_slice(&stop)},
                  .columns = &BASE_COLUMN,
                  .column_count = 1};
     Scanner *scanner = NULL;
@@ -90,6 +92,7 @@ static int sweep_log(Collector *collector)
             result = sweep(collector);
     }
     scanner_close(scanner);
+    buffer_free(&start);
     buffer_free(&stop);
     return result < 0 ? result : sweep(collector);
 }

@@ -60,7 +60,7 @@ static bool exists(Table *base)
 
 int control_read(Table *base, Control *control)
 {
-    *control = (Control){.next = 1};
+    *control = (Control){0};
     Cell cell = {.row = CONTROL_ROW, .family = BASE_FAMILY, .qualifier = CONTROL_QUALIFIER};
     Buffer storage = {0};
     int result = table_get(base, &cell, &storage);

@@ -7,8 +7,6 @@
 #include <sys/pidfd.h>
 #include <unistd.h>
 
-#define FRESH_TIME (500 * MILLISECOND)
-
 /* Upkeep waits this long past a term, so that it seldom comes between one writer's bursts. */
 #define UPKEEP_DELAY (5 * MINUTE)
 
@@ -180,7 +178,7 @@ static int take_over(Leased *leased)
     Control control = control_copy(&leased->control);
     int result = 0;
     if (!control.serial) {
-        control.birth = (uint64_t)g_random_int() << 32 | g_random_int();
+        control.birth = control.next = ((uint64_t)g_random_int() << 30 ^ g_random_int()) + 1;
         control.marked_at = wall_now(leased);
         result = table_add_family(leased->base, BASE_FAMILY, &(FamilyOptions){.versions = 1});
     }

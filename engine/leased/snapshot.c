@@ -24,16 +24,18 @@ typedef struct CommitScanner {
     bool row_settled;
 } CommitScanner;
 
-static int confirm(CommitSnapshot *snapshot)
+static int confirm(CommitSnapshot *snapshot, int64_t interval)
 {
     int64_t now = clock_steady(store_clock(snapshot->leased->table.store));
-    if (now - snapshot->confirmed_at < CONFIRM_INTERVAL)
+    if (now - snapshot->confirmed_at < interval)
         return 0;
     Control control;
     int result = control_read(snapshot->leased->base, &control);
     if (result < 0)
         return result;
-    if (control.birth == snapshot->control.birth && control.horizon <= snapshot->number)
+    if (control.birth != snapshot->control.birth)
+        result = error_set(EIO, "the data was dropped during the read");
+    else if (control.horizon <= snapshot->number)
         snapshot->confirmed_at = now;
     else
         result = error_set(EIO,
@@ -50,7 +52,7 @@ static bool is_shown(CommitScanner *scanner, const Cell *cell)
     const CommitSnapshot *snapshot = scanner->snapshot;
     uint64_t number = qualifier_number(cell->qualifier);
     scanner->row_settled &= !cell->starts_row;
-    if (scanner->row_settled || number > snapshot->number ||
+    if (scanner->row_settled || !control_spans(&snapshot->control, snapshot->number, number) ||
         control_is_aborted(&snapshot->control, number))
         return false;
     scanner->row_settled = true;
@@ -68,7 +70,8 @@ static int next_cell(Scanner *scanner, Cell *cell)
     if (found > 0)
         *cell =
             (Cell){slice_skip(cell->row, 1), own->family, .value = cell->value, .starts_row = true};
-    int result = found < 0 ? found : confirm(own->snapshot);
+    /* A table that has been dropped and made again merely seems to end. */
+    int result = found < 0 ? found : confirm(own->snapshot, found ? CONFIRM_INTERVAL : FRESH_TIME);
     return result < 0 ? result : found;
 }
 

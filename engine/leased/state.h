@@ -5,7 +5,8 @@
  * under a qualifier made of its number; an empty value is a delete. It counts once the control cell
  * says so, and that cell changes only by check-and-put. Whoever takes over from a writer that did
  * not let go marks the next number as aborted, so nothing that such a writer still sends can ever
- * be read. Clocks therefore decide only who has to wait, never what is right.
+ * be read. Numbers start at random, so neither can what it sends to a later table of the same name.
+ * Clocks therefore decide only who has to wait, never what is right.
  *
  * The base table has one family, whose rows begin with a letter:
  *
@@ -21,12 +22,15 @@
 #define BASE_FAMILY SLICE("cells")
 #define BASE_COLUMN ((Column){.family = BASE_FAMILY, .whole_family = true})
 
+/* How long what was read of the control cell is taken to hold. */
+#define FRESH_TIME (500 * MILLISECOND)
+
 enum { ROW_LOG = 'L', ROW_FIRST_FAMILY = 'a', NUMBER_SIZE = 8 };
 
 typedef struct Control {
     uint64_t serial;   /* counts changes to this cell; 0 if there is none yet */
-    uint64_t birth;    /* tells the table from an earlier one of its name */
-    uint64_t next;     /* the next commit's number; all before it count, unless aborted */
+    uint64_t birth;    /* the first commit's number, which tells it from others of its name */
+    uint64_t next;     /* the next commit's number; those before it count, unless aborted */
     uint64_t written;  /* the last commit that counts */
     uint64_t reshaped; /* the last one that touched more than the first family */
     VECTOR(uint64_t) aborted;
@@ -68,6 +72,12 @@ int control_replace(Table *base, const Control *old, Control *control);
 Control control_copy(const Control *control);
 void control_free(Control *control);
 bool control_is_aborted(const Control *control, uint64_t number);
+
+/* Whether it is one of this table's commits, up to `last`. */
+static inline bool control_spans(const Control *control, uint64_t last, uint64_t number)
+{
+    return control->birth <= number && number <= last;
+}
 
 /* ---- lease.c. These need `turn`. ---- */
 

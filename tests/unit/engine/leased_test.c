@@ -166,6 +166,31 @@ static void history_is_collected_and_old_readers_are_told(void **state)
     table_release(leased_table(leased));
 }
 
+static void a_table_made_again_shares_nothing_with_the_one_before(void **state)
+{
+    Fixture *fixture = *state;
+    Leased *old = open_leased(fixture);
+    Leased *new = open_leased(fixture);
+    claim(old);
+    assert_ok(change(old, DATA, "a=old"));
+    collect_later(fixture, old);
+    collect_later(fixture, old);
+    Snapshot *paused = snapshot_of(old);
+
+    assert_ok(table_erase(fixture->table, SLICE_EMPTY, (KeyRange){0}));
+    claim(new);
+    assert_ok(change(new, DATA, "a=1"));
+    assert_refused(change(old, DATA, "late=old"), EBUSY, "taken over");
+    assert_ok(change(new, DATA, "b=2"));
+    assert_shows(new, "a=1 b=2");
+
+    manual_clock_advance(&fixture->clock, SECOND);
+    assert_refused(describe(paused, &fixture->text), EIO, "dropped during the read");
+    snapshot_release(paused);
+    table_release(leased_table(old));
+    table_release(leased_table(new));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +198,7 @@ int main(void)
         fixture_test(one_writes_at_a_time),
         fixture_test(what_an_overtaken_writer_sends_is_never_read),
         fixture_test(history_is_collected_and_old_readers_are_told),
+        fixture_test(a_table_made_again_shares_nothing_with_the_one_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
