@@ -8,6 +8,7 @@
 int admin_open(Admin *admin, Table *table)
 {
     *admin = (Admin){.table = hbase_table_of(table)};
+    pthread_mutex_lock(&admin->table->altering);
     return hbase_table_refresh(admin->table, &admin->descriptor);
 }
 
@@ -19,6 +20,7 @@ int admin_close(Admin *admin, int result)
     table->descriptor = NULL;
     table->described_at = clock_steady(clock_system());
     pthread_mutex_unlock(&table->cluster->lock);
+    pthread_mutex_unlock(&table->altering);
     descriptor_release(admin->descriptor);
     rpc_free(&admin->rpc);
     return result;
@@ -131,21 +133,22 @@ static int truncate_table(Admin *admin)
     return rpc_finish(&admin->rpc, NULL);
 }
 
+/* HBase deletes no range but row by row. */
 int admin_erase(Table *table, Slice family, KeyRange range)
 {
-    Admin admin;
-    int result = admin_open(&admin, table);
-    bool every_row = !range.start.len && !range.stop.len;
-    if (result == 0 && every_row)
-        result = admin_check_may_lose_data(&admin);
-    if (result == 0 && every_row && !family.len) {
-        result = truncate_table(&admin);
-    } else if (result == 0) { /* HBase deletes no range but row by row */
-        Column column = {.family = family, .whole_family = true};
-        Scan scan = {.range = range, .columns = &column, .column_count = family.len ? 1 : 0};
-        result = table_delete_matching(table, &scan, &(uint64_t){0});
+    if (!range.start.len && !range.stop.len) {
+        Admin admin;
+        int result = admin_open(&admin, table);
+        if (result == 0)
+            result = admin_check_may_lose_data(&admin);
+        if (result == 0 && !family.len)
+            result = truncate_table(&admin);
+        if (admin_close(&admin, result) < 0 || !family.len)
+            return result;
     }
-    return admin_close(&admin, result);
+    Column column = {.family = family, .whole_family = true};
+    Scan scan = {.range = range, .columns = &column, .column_count = family.len ? 1 : 0};
+    return table_delete_matching(table, &scan, &(uint64_t){0});
 }
 
 int admin_set_attribute(Admin *admin, Slice key, Slice value)

@@ -10,7 +10,7 @@ typedef struct Admin {
     Rpc rpc;
 } Admin;
 
-/* Call admin_close() even if it fails. */
+/* Waits for any other change to the table. Call admin_close() even if it fails. */
 int admin_open(Admin *admin, Table *table);
 
 /* Sees that the next look at the schema asks HBase. Returns `result`. */

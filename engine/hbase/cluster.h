@@ -8,7 +8,7 @@
  *   requests         rpc.c -> gateways.c, socket.c; what goes over the wire, thrift.c, filter.c
  *
  * Nothing is kept here but descriptors, and those only for a moment: every read asks the cluster,
- * and a write returns once the cluster has it. No lock is held across a request.
+ * and a write returns once the cluster has it. Only `altering` is held across a request.
  */
 #pragma once
 
@@ -36,6 +36,7 @@ typedef struct Cluster {
 typedef struct LastPut {
     uint64_t cell_hash;
     int64_t time;
+    uint64_t change_count; /* the table's after that batch; any other change may have deleted it */
 } LastPut;
 
 struct HbaseTable {
@@ -43,6 +44,10 @@ struct HbaseTable {
     Cluster *cluster;
     HbaseName name;
     atomic_bool dropped;
+
+    /* Held through each change to the schema, before the cluster's lock. A setting is changed by
+     * sending the whole descriptor, which would drop a family that had been added meanwhile. */
+    pthread_mutex_t altering;
 
     /* Guarded by the cluster's lock. */
     Descriptor *descriptor;

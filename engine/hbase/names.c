@@ -28,10 +28,28 @@ int namespace_check(Slice namespace)
     return 0;
 }
 
+/* As Java has it: those of every script, with their vowel signs, that fit in 16 bits. */
+static bool is_letter_or_digit(gunichar letter)
+{
+    bool is_sign = g_unichar_ismark(letter) && !g_unichar_combining_class(letter);
+    return letter <= UINT16_MAX && (is_sign || g_unichar_isalnum(letter));
+}
+
+static bool suits_qualifier(Slice name)
+{
+    if (!name.len || !g_utf8_validate_len(name.data, name.len, NULL))
+        return false;
+    for (const char *at = name.data; at < name.data + name.len; at = g_utf8_next_char(at)) {
+        bool is_punctuation = *at == '_' || (at > name.data && (*at == '-' || *at == '.'));
+        if (!is_punctuation && !is_letter_or_digit(g_utf8_get_char(at)))
+            return false;
+    }
+    return true;
+}
+
 static int check_qualifier(Slice qualifier)
 {
-    if (!is_made_of(qualifier, "_-.") || strchr("-.", qualifier.data[0]) ||
-        slice_is(qualifier, "zookeeper"))
+    if (!suits_qualifier(qualifier) || slice_is(qualifier, "zookeeper"))
         return error_set(ENOTSUP,
                          "HBase cannot name a table %s; use letters, digits and _, and "
                          "after the first also - and .",

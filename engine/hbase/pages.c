@@ -139,6 +139,7 @@ static int request_page(Pages *pages)
     row_query_free(&query);
     if (pages->size > 1)
         next_page(pages)->rpc.reply_max = PAGE_BYTES_MAX;
+    next_page(pages)->rpc.patient = pages->plain;
     pages->requested = result == 0;
     return result;
 }

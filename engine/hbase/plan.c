@@ -166,7 +166,7 @@ static void plan_puts(Plan *plan, Edits column, Dating *dating)
         cell.time = dated ? cell.time / 1000 : MAX(plan->earliest, next);
         plan_fill_in_time(plan, edit, cell.time);
         if (edit->position == plan->final_at && previous.time % 1000)
-            plan->final_put = (LastPut){hash_column(&cell), previous.time};
+            plan->final_put = (LastPut){hash_column(&cell), previous.time, 0};
         if (lost)
             continue;
         bool masked =
@@ -242,7 +242,8 @@ static void recall_times(Plan *plan)
     plan->careful = !plan_is_bulk(plan) || table->latest_put >= plan->now + LEAD_MAX;
     int64_t latest = MAX(table->latest_delete, plan->careful ? 0 : table->latest_put);
     plan->earliest = MAX(MAX(plan->earliest, plan->now), latest + 1);
-    plan->last_put = table->last_put;
+    if (table->last_put.change_count == table_change_count(&table->table))
+        plan->last_put = table->last_put;
     pthread_mutex_unlock(&table->cluster->lock);
 }
 
@@ -252,7 +253,15 @@ static void remember_times(const Plan *plan)
     pthread_mutex_lock(&table->cluster->lock);
     table->latest_put = MAX(table->latest_put, plan->latest_put);
     table->latest_delete = MAX(table->latest_delete, plan->latest_delete);
+    pthread_mutex_unlock(&table->cluster->lock);
+}
+
+void plan_note_written(const Plan *plan)
+{
+    HbaseTable *table = plan->table;
+    pthread_mutex_lock(&table->cluster->lock);
     table->last_put = plan->final_put;
+    table->last_put.change_count = table_change_count(&table->table) + 1;
     pthread_mutex_unlock(&table->cluster->lock);
 }
 

@@ -67,5 +67,8 @@ void plan_deinit(Plan *plan);
 /* Looks at the rows as far as it must, then makes the changes and fills in the batch's times. */
 int plan_make(Plan *plan);
 
+/* Once the changes are made: leaves the next plan what it must know of them. */
+void plan_note_written(const Plan *plan);
+
 /* Tells the batch what time one of its puts has. */
 void plan_fill_in_time(Plan *plan, const Edit *edit, int64_t milliseconds);

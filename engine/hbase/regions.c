@@ -92,8 +92,9 @@ static int delete_if_empty(Admin *admin)
     Failure failure = {0};
     failure_keep(&failure, check_empty(admin));
     if (!failure.result)
-        return admin_delete_table(admin);
-    admin_set_attribute(admin, SLICE("READONLY"), SLICE_EMPTY);
+        failure_keep(&failure, admin_delete_table(admin));
+    if (failure.result)
+        admin_set_attribute(admin, SLICE("READONLY"), SLICE_EMPTY);
     return failure_raise(&failure);
 }
 

@@ -18,7 +18,7 @@ Buffer *rpc_begin(Rpc *rpc, Gateways *gateways, const char *method, RpcKind kind
     rpc->gateways = gateways;
     rpc->method = method;
     rpc->kind = kind;
-    rpc->sealed = false;
+    rpc->sealed = rpc->patient = false;
     rpc->reply_max = REPLY_MAX;
     rpc->request.len = 0;
     thrift_put_word(&rpc->request, THRIFT_CALL);
@@ -32,7 +32,7 @@ static int64_t rpc_timeout(const Rpc *rpc)
     int64_t timeout = rpc->gateways->timeout;
     if (rpc->kind == RPC_ADMIN)
         return timeout * ADMIN_TIMEOUTS;
-    return rpc->gateways->given_up ? MIN(timeout, GIVEN_UP_TIMEOUT) : timeout;
+    return rpc->gateways->given_up && !rpc->patient ? MIN(timeout, GIVEN_UP_TIMEOUT) : timeout;
 }
 
 static bool is_repeatable(const Rpc *rpc)
@@ -161,6 +161,8 @@ static int refusal(Slice message)
     } kinds[] = {
         {"TableExistsException", EEXIST},
         {"NamespaceExistException", EEXIST},
+        {"already exists so cannot be added", EEXIST},
+        {"ConcurrentTableModificationException", EBUSY},
         {"TableNotFoundException", ENOENT},
         {"NamespaceNotFoundException", ENOENT},
         {"NoSuchColumnFamily", ENOENT},

@@ -26,6 +26,7 @@ typedef struct Rpc {
     Buffer request;
     Buffer reply;
     size_t reply_max; /* a longer one is -EMSGSIZE; may be lowered after rpc_begin() */
+    bool patient;     /* gets its whole time-out, even if the request before it ran out of time */
     bool sealed;      /* the request is complete */
     bool in_flight;   /* it has been sent on `connection` */
     bool answered;    /* so a failure is a refusal by HBase */

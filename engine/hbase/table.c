@@ -201,6 +201,7 @@ static void destroy_table(Table *table)
     HbaseTable *own = hbase_table_of(table);
     descriptor_release(own->descriptor);
     buffer_free(&own->name.whole);
+    pthread_mutex_destroy(&own->altering);
     table_deinit(table);
     free(own);
 }
@@ -233,5 +234,6 @@ HbaseTable *hbase_table_new(Cluster *cluster, TableSpace space, Slice shown, Hba
     table_init(&table->table, &table_ops, &cluster->store, space, shown, (KeyLayout){0});
     table->cluster = cluster;
     table->name = name;
+    pthread_mutex_init(&table->altering, NULL);
     return table;
 }

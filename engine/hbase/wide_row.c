@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/hbase/marks.h"
 
-enum { PIECE_FIRST = 256, PIECE_MAX = 16384, PIECE_GROWTH = 8 };
+enum { PIECE_LEAST = 8, PIECE_FIRST = 256, PIECE_MAX = 16384, PIECE_GROWTH = 8 };
 
 #define PIECE_BYTES MIB
 
@@ -13,6 +13,7 @@ int wide_row_begin(WideRow *row, const Reading *reading, Slice key)
     row->key = key;
     row->column = 0;
     row->size = PIECE_FIRST;
+    row->least = PIECE_LEAST;
     buffer_assign(&row->resume, reading->scan.first_qualifier);
     if (!reading->tested.count)
         return 1;
@@ -81,9 +82,11 @@ static void cut_piece(WideRow *row, Cells *cells)
     row->size = (uint32_t)MAX(MIN(MIN(fitting, PIECE_MAX), cells->count * PIECE_GROWTH), 1);
     if (versions >= row->reading->scan.versions) {
         key_successor(last->qualifier, &row->resume);
+        row->least = PIECE_LEAST;
     } else {
         buffer_assign(&row->resume, last->qualifier);
         cells->count -= versions;
+        row->least = MAX(PIECE_LEAST, (uint32_t)versions * 2);
         row->size = MAX(row->size, (uint32_t)versions * 2);
     }
 }
@@ -94,10 +97,13 @@ int wide_row_next(WideRow *row, Cells *cells)
     if (row->column == reading->columns.count)
         return 0;
     int result = fetch_piece(row, cells);
-    if (result == -EMSGSIZE && row->size > PIECE_GROWTH) {
-        row->size = PIECE_GROWTH;
+    if (result == -EMSGSIZE && row->size > row->least) {
+        row->size = row->least;
         result = fetch_piece(row, cells);
     }
+    if (result == -EMSGSIZE)
+        return error_wrap(
+            result, "the row %s must be read with fewer versions= or columns=", QUOTE(row->key));
     if (result < 0)
         return result;
 
@@ -105,6 +111,7 @@ int wide_row_next(WideRow *row, Cells *cells)
         cut_piece(row, cells);
     } else {
         row->column += family_span(row);
+        row->least = PIECE_LEAST;
         buffer_assign(&row->resume, reading->scan.first_qualifier);
     }
     result = reading->with_marks && cells->count ? apply_marks(row, *cells) : 0;

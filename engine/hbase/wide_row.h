@@ -7,9 +7,10 @@
 typedef struct WideRow {
     const Reading *reading;
     Slice key;
-    size_t column; /* the first of the reading's columns that is in the family being read */
-    Buffer resume; /* the qualifier that the next piece begins with */
-    uint32_t size;
+    size_t column;  /* the first of the reading's columns that is in the family being read */
+    Buffer resume;  /* the qualifier that the next piece begins with */
+    uint32_t size;  /* of the next piece, in cells */
+    uint32_t least; /* what that may shrink to, and still get past the column that it begins with */
     Lookup cells;
     Lookup marks;
 } WideRow;

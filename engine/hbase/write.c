@@ -174,6 +174,8 @@ int hbase_write(Table *table, const Check *check, Batch *batch)
         result = write_checked(&plan, check, &present);
     else if (result == 0 && (result = plan_make(&plan)) == 0)
         result = send_rounds(plan.table, (Changes){plan.changes.items, plan.changes.count});
+    if (result > 0)
+        plan_note_written(&plan);
     lookup_free(&present.lookup);
     plan_deinit(&plan);
     return result;

@@ -92,11 +92,12 @@ static void names_go_both_ways(void **state)
     assert_named("", SPACE_TABLES, "users", "default:users");
     assert_named("", SPACE_TABLES, "shop:v1.orders", "shop:v1.orders");
     assert_named("shop", SPACE_TABLES, "orders", "shop:orders");
+    assert_named("", SPACE_TABLES, "用户_é", "default:用户_é");
     assert_named("", SPACE_SERIES, "my db.1", "default:cellfs-series.my.20db.2E1");
     assert_named("shop", SPACE_SERIES, "é", "shop:cellfs-series..C3.A9");
 
     HbaseName name;
-    const char *refused[] = {"a b", ".a", "hbase:meta", "a:", ":a", "a:b:c"};
+    const char *refused[] = {"a b", ".a", "hbase:meta", "a:", ":a", "a:b:c", "€", "\xff"};
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         assert_refused(hbase_name_make(SLICE_EMPTY, SPACE_TABLES, slice_of(refused[i]), &name),
                        ENOTSUP, "HBase");

@@ -45,6 +45,16 @@ on_both() {
     same "$(ls "$U/families")" h
 }
 
+@test "a setting that is changed while a family is being added loses neither" {
+    for i in {1..6}; do
+        mkdir "$T/families/g$i" &
+        sleep "0.0$((i - 1))"
+        echo "${i}G" >"$T/split_size"
+        wait $!
+    done
+    same "$(ls "$T/families" && cat "$T/split_size")" f g{1..6} 6G
+}
+
 count_up() {
     for _ in {1..100}; do printf 'incr\tr\tf:n\n'; done | cat >"$1/ops"
 }

@@ -98,6 +98,11 @@ static void the_newer_of_two_times_in_a_millisecond_stands(void **state)
     put_cell(mounts->tables[0], cell_in("fraction", "older", 5001));
     put_cell(mounts->tables[0], cell_in("fraction", "oldest", 5000));
     assert_newest(mounts->tables[0], "fraction", "newer");
+
+    Cell cell = cell_in("fraction", "", 0);
+    assert_ok(table_delete_versions(mounts->tables[0], &cell, &(int64_t){5000}, 1));
+    put_cell(mounts->tables[0], cell_in("fraction", "again", 5000));
+    assert_newest(mounts->tables[0], "fraction", "again");
 }
 
 static void verbatim_follows_the_version(void **state)
