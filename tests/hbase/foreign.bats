@@ -62,6 +62,25 @@ their_table() {
     rmdir "$OTHER/tables/$name"
 }
 
+@test "a table may be named in any script" {
+    native create 用户 f
+    native put 用户 r f q one 1000
+    same "$(ls "$MNT/tables" && cat "$MNT/tables/用户/rows/r/f/q")" 用户 one
+    mkdir "$MNT/tables/हिंदी"
+    refused 'cannot name a table' mkdir "$MNT/tables/"$'e\u0301'
+}
+
+@test "zstd is HBase's own codec" {
+    new_table
+    echo zstd:9 >"$T/families/f/compression"
+    contains "$(native describe t)" "COMPRESSION => 'ZSTD'"
+    put_rows 3000
+    native flush t
+    same "$(cat "$T/families/f/compression" "$T/count" "$T/rows/r0001234/f/n")" zstd:9 3000 1234
+    echo none >"$T/families/f/compression"
+    same "$(cat "$T/families/f/compression" "$T/count")" none 3000
+}
+
 @test "mounting and reading change nothing" {
     their_table
     before=$(native describe theirs && native raw theirs)
@@ -93,10 +112,20 @@ their_table() {
 @test "rm -r and drop leave their table whole" {
     their_table
     before=$(native describe theirs && native raw theirs)
-    run ! rm -r "$T"
-    run ! rm -r "$T"/*
-    run ! find "$T" -delete
-    run ! python3 -c 'import shutil, sys; shutil.rmtree(sys.argv[1])' "$T"
+    mkdir -p "$MNT/tables/ours/families/f"
+    T=$MNT/tables/ours put r f:q v
+    local top
+    for top in "$T" "$T/versions" "$MNT/tables" "$MNT"; do
+        run ! rm -r "$top"
+        run ! rm -rf "${top:?}/"
+        run ! busybox rm -r "$top"
+        run ! find "$top" -delete
+        run ! python3 -c 'import shutil, sys; shutil.rmtree(sys.argv[1])' "$top"
+    done
+    run ! rm -r "${T:?}"/* "$MNT"/tables/* "${MNT:?}"/*
+    run ! mv "$T" moved
+    mkdir empty
+    run ! rsync -r --delete empty/ "$MNT/tables"
     contains "$(cat "$MNT/errors")" drop_foreign
     for command in drop truncate 'drop family f'; do
         refused drop_foreign send "$command\n" "$T/ctl"
@@ -104,6 +133,7 @@ their_table() {
     refused drop_foreign send '1s\n' "$T/families/f/ttl"
     refused 'tables that it created' send 'split m\n' "$T/ctl"
     same "$(native describe theirs && native raw theirs)" "$before"
+    same "$(ls "$MNT/tables")" theirs
 
     remount -o drop_foreign
     rm -r "$T"

@@ -4,6 +4,7 @@
   <property><name>hbase.tmp.dir</name><value>${cellfs.state}/data</value></property>
   <property><name>hadoop.tmp.dir</name><value>${cellfs.state}/data</value></property>
   <property><name>hbase.unsafe.stream.capability.enforce</name><value>false</value></property>
+  <property><name>hbase.io.compress.zstd.codec</name><value>org.apache.hadoop.hbase.io.compress.zstd.ZstdCodec</value></property>
 
   <property><name>hbase.zookeeper.quorum</name><value>127.0.0.1</value></property>
   <property><name>hbase.zookeeper.property.clientPort</name><value>${cellfs.zookeeper}</value></property>
