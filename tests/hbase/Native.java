@@ -66,7 +66,8 @@ public class Native {
         case "raw" -> scan(table, true);
         case "flush" -> admin.flush(table.getName());
         case "compact" -> admin.majorCompact(table.getName());
-        case "split" -> admin.split(table.getName(), args[0]);
+        case "split" -> admin.splitRegionAsync(
+                admin.getRegions(table.getName()).get(0).getRegionName(), args[0]).get();
         default -> throw new IllegalArgumentException(command);
         }
     }

@@ -12,18 +12,19 @@ teardown_file() {
     "$SERVER" stop-gateway "$SPARE"
 }
 
+# A table that has one counter, made through the sound gateway.
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    NAMESPACE=$(new_store)
-    NAMESPACE=${NAMESPACE##*/}
-}
-
-# mount_through GATEWAYS [-o OPTIONS]: with a table that has one counter.
-mount_through() {
-    export STORE=hbase://$1/$NAMESPACE
-    start_mount "${@:2}"
+    start_mount
     new_table
     put r f:n 1
+}
+
+# mount_through GATEWAYS [-o OPTIONS]: a gateway's first requests are slow, so they get no OPTIONS.
+mount_through() {
+    STORE=hbase://$1/${STORE##*/}
+    remount
+    cat "$T/rows/r/f/n" "$T/limit=1/scan.tsv" >/dev/null
+    remount "${@:2}"
 }
 
 mount_through_proxy() {
@@ -33,9 +34,9 @@ mount_through_proxy() {
 }
 
 @test "a connection dropped while idle is replaced, even under a paused reader" {
+    put_rows 100000
     start_spare
     mount_through "127.0.0.1:$SPARE"
-    put_rows 100000
     exec {reader}<"$T/prefix=r0/scan.tsv"
     read -r <&"$reader"
     sleep 1.5
@@ -46,9 +47,9 @@ mount_through_proxy() {
 }
 
 @test "a load and a scan carry on across a restart" {
-    start_spare
-    mount_through "127.0.0.1:$SPARE" -o timeout=50s
     put_rows 100000
+    start_spare
+    mount_through "127.0.0.1:$SPARE"
     exec {reader}<"$T/prefix=r0/scan.tsv"
     read -r <&"$reader"
     "$SERVER" stop-gateway "$SPARE"
@@ -64,17 +65,17 @@ mount_through_proxy() {
 
 @test "a gateway that hangs gives an error that names it, and the mount recovers" {
     start_spare
-    mount_through "127.0.0.1:$SPARE" -o timeout=5s
-    "$SERVER" signal-gateway "$SPARE" STOP
+    mount_through "127.0.0.1:$SPARE" -o timeout=10s
+    "$SERVER" pause-gateway "$SPARE"
     run timeout -s INT 0.5 cat "$T/rows/r/f/n"
     local interrupted=$status
-    run timeout 30 cat "$T/rows/r/f/n"
+    run timeout 120 cat "$T/rows/r/f/n"
     local reading=$status
-    run timeout 30 bash -c "echo 5 >'$T/rows/r/f/n'"
+    run timeout 120 bash -c "echo 5 >'$T/rows/r/f/n'"
     local errors up
     errors=$(cat "$MNT/errors")
     up=$(metric hbase_gateway_up)
-    "$SERVER" signal-gateway "$SPARE" CONT
+    "$SERVER" resume-gateway "$SPARE"
     same "$interrupted $reading $status $up" '124 1 1 0'
     contains "$errors" "gateway 127.0.0.1:$SPARE: no answer in time"
     eventually grep -qx 1 "$T/rows/r/f/n"
@@ -82,8 +83,8 @@ mount_through_proxy() {
 
 @test "with two gateways, one may hang or die" {
     start_spare
-    mount_through "127.0.0.1:$SPARE,127.0.0.1:$CELLFS_HBASE_PORT" -o timeout=6s
-    "$SERVER" signal-gateway "$SPARE" STOP
+    mount_through "127.0.0.1:$SPARE,127.0.0.1:$CELLFS_HBASE_PORT" -o timeout=15s
+    "$SERVER" pause-gateway "$SPARE"
     run cat "$T/rows/r/f/n" "$T/rows/r/f/n"
     "$SERVER" stop-gateway "$SPARE"
     same "$output" 1 1
@@ -109,18 +110,20 @@ mount_through_proxy() {
 }
 
 @test "a filter that takes too long on the server is applied in the mount" {
-    mount_through_proxy -o timeout=3s
     put s f:n 2
+    mount_through_proxy -o timeout=10s
     echo getScannerResults stall >trigger
     same "$(cells where=f:n=2)" 's f:n 2'
     [[ ! -e trigger ]]
 }
 
 @test "what is no usable gateway is refused at the mount" {
+    cellfs unmount "$MNT"
     "$SERVER" stop-gateway "$SPARE"
     start_spare --framed
     run ! cellfs mount "hbase://127.0.0.1:$SPARE" mnt
     contains "$output" unframed
+    [[ $output != *refused* ]]
     "$SERVER" stop-gateway "$SPARE"
     run ! cellfs mount "hbase://127.0.0.1:$SPARE" mnt
     contains "$output" 'Connection refused'

@@ -14,12 +14,12 @@ teardown() {
 # second_mount [-o OPTIONS]: mounts the same store at $OTHER.
 second_mount() {
     OTHER=$BATS_TEST_TMPDIR/other
-    cellfs mount "$STORE" "$OTHER" "$@"
+    cellfs mount "$STORE" "$OTHER" -o "$PATIENT" "$@"
 }
 
 stop_second_mount() {
     [[ ${OTHER-} ]] && is_mounted "$OTHER" || return 0
-    eventually timeout 30 cellfs unmount "$OTHER" || ! fusermount3 -uz "$OTHER"
+    eventually timeout 120 cellfs unmount "$OTHER" || ! fusermount3 -uz "$OTHER"
 }
 
 # For setup_file and teardown_file: one Java client serves all of a file's tests.
@@ -38,15 +38,10 @@ stop_native() {
 native() {
     local line
     printf '%s\n' "$1 ${STORE##*/}:$2 ${*:3}" 1<>"$BATS_FILE_TMPDIR/commands"
-    while read -r -t 50 line && [[ $line != error\ * ]]; do
+    while read -r -t 240 line && [[ $line != error\ * ]]; do
         [[ $line == ok ]] && return
         printf '%s\n' "$line"
     done <>"$BATS_FILE_TMPDIR/answers"
     echo "$line" >&2
     return 1
-}
-
-now_ms() {
-    local microseconds=${EPOCHREALTIME/./}
-    echo $((microseconds / 1000))
 }

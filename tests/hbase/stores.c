@@ -14,7 +14,7 @@ HbaseOptions test_options(void)
     return (HbaseOptions){.address = address,
                           .clock = clock_system(),
                           .memory = 512 * MIB,
-                          .timeout = MINUTE,
+                          .timeout = 3 * MINUTE,
                           .cell_max = HBASE_CELL_MAX_DEFAULT};
 }
 

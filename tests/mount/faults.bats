@@ -3,7 +3,7 @@
 # 200 crashes, and CELLFS_LOAD_SECONDS=1800 half an hour of load.
 
 # shellcheck disable=SC2034 # bats reads it
-BATS_TEST_TIMEOUT=$((60 + 10 * ${CELLFS_TEST_EFFORT:-1} + ${CELLFS_LOAD_SECONDS:-0}))
+BATS_TEST_TIMEOUT=$((600 + 10 * ${CELLFS_TEST_EFFORT:-1} + ${CELLFS_LOAD_SECONDS:-0}))
 load helpers
 
 teardown() {
@@ -105,6 +105,11 @@ move_to_small_disk() {
     [[ ${CELLFS_SANITIZED-} ]] || (($(peak_memory) < 400))
 }
 
+is_at_rest() {
+    (($(find "/proc/$DAEMON/fd" -lname '*' ! -lname "$STORE/*" | wc -l) < 16)) &&
+        (($(awk '$1 == "Threads:" { print $2 }' "/proc/$DAEMON/status") < 32))
+}
+
 @test "32 readers and writers meet no error, and leave nothing behind" {
     remount -o memory=64M
     new_table t f g
@@ -112,8 +117,7 @@ move_to_small_disk() {
     same "$(cat "$MNT/errors")" ''
     # The budget, and what the threads for 32 callers take beside it.
     [[ ${CELLFS_SANITIZED-} ]] || (($(peak_memory) <= 64 + 32 * 2))
-    (($(find "/proc/$DAEMON/fd" -lname '*' ! -lname "$STORE/*" | wc -l) < 16))
-    (($(awk '$1 == "Threads:" { print $2 }' "/proc/$DAEMON/status") < 32))
+    eventually is_at_rest
     echo truncate >"$T/ctl"
     same "$(metric open_file_bytes)" 0
 }

@@ -3,10 +3,13 @@
 # clean-up. A file that needs more defines its own setup(), and calls start_mount from it.
 
 bats_require_minimum_version 1.8.0
-: "${BATS_TEST_TIMEOUT:=60}"
+: "${BATS_TEST_TIMEOUT:=300}"
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 export LC_ALL=C.UTF-8
+
+# Time limits here only end a test that is stuck, so they leave room for a very busy machine.
+PATIENT=timeout=3m
 
 setup() {
     start_mount
@@ -40,6 +43,7 @@ start_mount() {
     cd "$BATS_TEST_TMPDIR" || return
     : "${STORE:=$(new_store)}" "${MNT:=$BATS_TEST_TMPDIR/mnt}"
     export STORE MNT
+    [[ $STORE != hbase://* ]] || set -- -o "$PATIENT" "$@"
     cellfs mount "$STORE" "$MNT" "$@"
     DAEMON=$(metric process_id)
 }
@@ -59,8 +63,8 @@ stop_mount() {
     if [[ -z ${BATS_TEST_COMPLETED-} ]]; then
         timeout 5 tail -n 5 "$MNT/errors" || true
     fi
-    timeout 10 stat "$MNT" >/dev/null || status=1
-    if ! eventually timeout 30 cellfs unmount "$MNT"; then
+    timeout 60 stat "$MNT" >/dev/null || status=1
+    if ! eventually timeout 120 cellfs unmount "$MNT"; then
         kill -9 "$DAEMON" || true
         fusermount3 -uz "$MNT"
         status=1
@@ -153,9 +157,9 @@ send() {
     cat "$BATS_TEST_TMPDIR/sent" >"$2"
 }
 
-# eventually COMMAND...: waits up to 5 seconds for the command to succeed.
+# eventually COMMAND...: waits up to a minute for the command to succeed.
 eventually() {
-    local deadline=$((SECONDS + 5))
+    local deadline=$((SECONDS + 60))
     until "$@" 2>/dev/null; do
         if ((SECONDS > deadline)); then
             "$@"

@@ -65,6 +65,7 @@ has_ended() {
     same "$(cells)" 'r f:q v'
     same "$(grep -c " $MNT " /proc/self/mounts)" 1
     kill -9 "$DAEMON"
+    eventually has_ended "$DAEMON"
     run -1 cellfs status "$MNT"
     contains "$output" 'has died'
     cellfs unmount "$MNT"
@@ -75,7 +76,7 @@ has_ended() {
     cellfs unmount "$MNT"
     cellfs mount -f "$STORE" "$MNT" 2>log &
     eventually test -d "$T"
-    fusermount3 -u "$MNT"
+    eventually fusermount3 -u "$MNT"
     wait $!
     contains "$(cat log)" "is mounted at $MNT"
 }

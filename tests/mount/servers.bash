@@ -7,7 +7,7 @@ free_address() {
 # Waits until the server at $ADDRESS answers this path.
 await_server() {
     export no_proxy=127.0.0.1
-    curl -fs --retry 30 --retry-delay 1 --retry-all-errors -o /dev/null "$ADDRESS$1"
+    curl -fs --retry 120 --retry-delay 1 --retry-all-errors -o /dev/null "$ADDRESS$1"
 }
 
 # These set $ADDRESS to the server's HOST:PORT.

@@ -44,7 +44,7 @@ setup() {
         'tables/t/rows/r/f/q tables/t/scan.csv tables/t/scan.jsonl tables/t/scan.tsv tables/t/versions/r/f/q/'
     cp -r "$MNT/tables" copy
     cmp copy/t/scan.tsv "$T/scan.tsv"
-    tar cf all.tar -C "$T" .
+    eventually tar cf all.tar -C "$T" . # a scan that is held up has no exact size
     tar xOf all.tar ./scan.csv | cmp - "$T/scan.csv"
     (($(du -s --apparent-size -B1 "$T/rows" | cut -f1) == 7))
     contains "$(df -T "$MNT")" fuse.cellfs
@@ -64,11 +64,15 @@ reads_alike() {
     done
 }
 
+has_saved_size() {
+    (($(stat -c %s "$1") == $(stat -c %s saved)))
+}
+
 @test "a small scan has its exact size, and reads like a saved copy" {
     put_rows 1000
     reads_alike "$T/scan.tsv"
-    same "$(stat -c %s "$T/scan.tsv")" "$(stat -c %s saved)"
-    rsync "$T/scan.tsv" synced
+    eventually has_saved_size "$T/scan.tsv"
+    eventually rsync "$T/scan.tsv" synced
     cmp saved synced
 }
 

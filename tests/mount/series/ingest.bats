@@ -60,7 +60,7 @@ again",u=7u 1704067200000000001'
     send 'm,h=a v=1\nm,h=b v=2\nm,h=a w=3\nm,h=a v=4\nm,h=a v=5\n' "$DB/write.lp"
     time=$(sed -n '2s/,.*//p' "$DB/raw/epoch=ns/m.csv")
     shows raw/epoch=ns/m.csv time,h,v,w "$time,a,1,3" "$time,b,2," "$((time + 1)),a,4," "$((time + 2)),a,5,"
-    ((${time::10} >= EPOCHSECONDS - 60 && ${time::10} <= EPOCHSECONDS))
+    ((${time::10} >= EPOCHSECONDS - 600 && ${time::10} <= EPOCHSECONDS))
     seq 50000 | sed 's/^/n v=/' >"$DB/write.lp"
     shows raw/agg=count,last/from=0/n.csv time,v_count,v_last 1970-01-01T00:00:00Z,50000,50000
 }

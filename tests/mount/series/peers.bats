@@ -25,7 +25,7 @@ here=$BATS_TEST_DIRNAME
     gained=$(awk -v name="^$name" '$1 ~ name { sum += FILENAME == "scrape3" ? $2 : -$2 } END { print sum }' scrape1 scrape3)
     tail -n 1 "$DB/1m/every=all/by=/agg=rate/$name.csv" |
         awk -F, -v gained="$gained" -v micros=$((times[2] - times[0])) \
-            '{ print; exit !(gained > 0 && ($2 * micros / 1e6 - gained) ^ 2 < 1e-8) }'
+            '{ print; exit !(gained > 0 && ($2 * micros / 1e6 / gained - 1) ^ 2 < 1e-8) }'
     same "$(tail -n 1 "$DB/raw/code=200/agg=increase/promhttp_metric_handler_requests_total.csv" | cut -d, -f3)" 2
 }
 
