@@ -43,22 +43,39 @@ static inline Slice slice_skip(Slice slice, size_t len)
     return len ? (Slice){slice.data + len, slice.len - len} : slice;
 }
 
+/* The bits that differ between `size` bytes of each at `at`, the first byte's being the lowest. */
+HOT_INLINE uint64_t slice_difference(Slice a, Slice b, size_t at, size_t size)
+{
+    uint64_t x = 0;
+    uint64_t y = 0;
+    memcpy(&x, a.data + at, size);
+    memcpy(&y, b.data + at, size);
+    return le64toh(x ^ y);
+}
+
+/* The same for the first `len` bytes, which are fewer than eight. */
+HOT_INLINE uint64_t slice_difference_short(Slice a, Slice b, size_t len)
+{
+    if (len >= 4)
+        return slice_difference(a, b, 0, 4) | slice_difference(a, b, len - 4, 4) << 8 * (len - 4);
+    if (len >= 2)
+        return slice_difference(a, b, 0, 2) | slice_difference(a, b, len - 2, 2) << 8 * (len - 2);
+    return len ? slice_difference(a, b, 0, 1) : 0;
+}
+
 /* How many leading bytes the two have in common. Inline because keys are short. */
 HOT_INLINE size_t slice_shared(Slice a, Slice b)
 {
     size_t len = a.len < b.len ? a.len : b.len;
     size_t at = 0;
-    for (; at + 8 <= len; at += 8) {
-        uint64_t x;
-        uint64_t y;
-        memcpy(&x, a.data + at, 8);
-        memcpy(&y, b.data + at, 8);
-        if (x != y)
-            return at + (size_t)__builtin_ctzll(le64toh(x ^ y)) / 8;
+    uint64_t difference = 0;
+    if (len < 8) {
+        difference = slice_difference_short(a, b, len);
+    } else {
+        while (!(difference = slice_difference(a, b, at, 8)) && at + 8 < len)
+            at = at + 16 < len ? at + 8 : len - 8;
     }
-    while (at < len && a.data[at] == b.data[at])
-        at++;
-    return at;
+    return difference ? at + (size_t)__builtin_ctzll(difference) / 8 : len;
 }
 
 /* Key order: unsigned bytes, a prefix first. */
@@ -83,7 +100,15 @@ static inline bool slice_starts_with(Slice slice, Slice prefix)
 
 HOT_INLINE bool slice_equal(Slice a, Slice b)
 {
-    return a.len == b.len && slice_shared(a, b) == a.len;
+    if (a.len != b.len)
+        return false;
+    if (a.len < 8)
+        return !slice_difference_short(a, b, a.len);
+    for (size_t at = 0; at + 8 < a.len; at += 8) {
+        if (slice_difference(a, b, at, 8))
+            return false;
+    }
+    return !slice_difference(a, b, a.len - 8, 8);
 }
 
 static inline bool slice_ends_with(Slice slice, Slice suffix)

@@ -14,6 +14,7 @@ typedef struct Compaction {
     size_t tree;
     size_t region;
     FamilyOptions options;
+    int64_t expiry_time;
     Selection selection; /* the runs that stand in the stack for `done` and `inputs` */
     Run *done;
     Stack inputs;
@@ -34,10 +35,8 @@ static int compare_candidates(const void *a, const void *b)
 
 static bool needs_cleaning(const Compaction *job, const Part *part)
 {
-    if (job->selection.major) {
-        int64_t now = store_expiry_time(&job->table->store->store);
-        return !policy_part_is_clean(part, &job->options, now);
-    }
+    if (job->selection.major)
+        return !policy_part_is_clean(part, &job->options, job->expiry_time);
     const SstableFacts *facts = &part->sstable->facts;
     return part->disk < facts->extent.disk / 2 || (job->selection.first == 0 && facts->tombstones);
 }
@@ -77,7 +76,8 @@ static CandidateList survey(const Compaction *job, const RunWriter *writer)
 static int advance(Compaction *job, Buffer *resume)
 {
     LsmStore *store = job->table->store;
-    RunWriter writer = lsm_run_writer(store, &job->options, job->selection.first > 0);
+    RunWriter writer =
+        lsm_run_writer(store, &job->options, job->expiry_time, job->selection.first > 0);
     for (size_t i = job->inputs.count; i > 0; i--)
         merge_add(&writer.merge, run_cursor_new(job->inputs.items[i - 1], CACHE_BYPASS, NULL));
     CandidateList list = survey(job, &writer);
@@ -147,7 +147,6 @@ static int compact_step(Compaction *job)
 static int compact(Compaction job, Shape *shape)
 {
     const Tree *tree = &shape->trees.items[job.tree];
-    job.options = tree->family.options;
     const Stack *stack = &tree->stacks.items[job.region];
     for (size_t i = 0; i < job.selection.count; i++)
         stack_push(&job.inputs, run_retain(stack->items[job.selection.first + i]));
@@ -167,9 +166,11 @@ static int compact(Compaction job, Shape *shape)
 static Compaction plan(LsmTable *table, const Shape *shape, size_t tree, size_t region, Urge urge)
 {
     const Tree *found = &shape->trees.items[tree];
-    Selection selection = policy_select(&found->stacks.items[region], &found->family.options,
-                                        store_expiry_time(&table->store->store), urge);
-    return (Compaction){.table = table, .tree = tree, .region = region, .selection = selection};
+    Compaction job = {
+        table, tree, region, found->family.options, lsm_expiry_time(table, found), .done = NULL};
+    job.selection =
+        policy_select(&found->stacks.items[region], &job.options, job.expiry_time, urge);
+    return job;
 }
 
 int compact_neediest(LsmTable *table, Urge urge)

@@ -43,6 +43,14 @@ static bool keeps_more(const FamilyOptions *next, const FamilyOptions *now)
                                        next->min_versions > now->min_versions);
 }
 
+static void set_purged_family(LsmTable *table, uint64_t id)
+{
+    pthread_mutex_lock(&table->store->lock);
+    table->purged_family = id;
+    table->purge_time = store_expiry_time(&table->store->store);
+    pthread_mutex_unlock(&table->store->lock);
+}
+
 /* Removes for good what the family's present options hide, if the new ones would show it. */
 static int purge_hidden(LsmTable *table, const Family *family)
 {
@@ -53,6 +61,8 @@ static int purge_hidden(LsmTable *table, const Family *family)
     if (result == 0)
         result = shape_require_tree(shape, name, &tree);
     bool needed = result == 0 && keeps_more(&family->options, &tree->family.options);
+    if (needed)
+        set_purged_family(table, tree->id);
     shape_release(shape);
     if (!needed)
         return result;
@@ -80,6 +90,7 @@ int lsm_alter_family(Table *base, const Family *family)
             tree->family = *family;
         result = command_end(table, draft, result);
     }
+    set_purged_family(table, 0);
     pthread_mutex_unlock(&table->writing);
     return result;
 }

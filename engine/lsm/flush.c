@@ -36,10 +36,12 @@ bool flush_freeze(LsmStore *store)
     return true;
 }
 
-static int write_tree(LsmStore *store, const Tree *tree, const MemRun *runs, FlushedList *flushed)
+static int write_tree(LsmTable *table, const Tree *tree, const MemRun *runs, FlushedList *flushed)
 {
+    LsmStore *store = table->store;
     /* Only a flush adds data to the disk, so a tree with none there stays so until this ends. */
-    RunWriter writer = lsm_run_writer(store, &tree->family.options, tree->levels.count > 0);
+    RunWriter writer = lsm_run_writer(store, &tree->family.options, lsm_expiry_time(table, tree),
+                                      tree->levels.count > 0);
     for (; runs; runs = runs->older)
         merge_add(&writer.merge, mem_cursor_new(runs));
     Run *run = run_new();
@@ -59,7 +61,7 @@ static int write_table(LsmTable *table, Generation *generation, FlushedList *flu
     for (size_t i = 0; result == 0 && i < shape->trees.count; i++) {
         const MemRun *runs = generation_runs(generation, shape->trees.items[i].id);
         if (runs)
-            result = write_tree(table->store, &shape->trees.items[i], runs, flushed);
+            result = write_tree(table, &shape->trees.items[i], runs, flushed);
     }
     shape_release(shape);
     return result;

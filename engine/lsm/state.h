@@ -32,6 +32,10 @@ typedef struct LsmTable {
     int64_t newest_time;          /* no version in the table is later; guarded by `writing` */
     _Atomic int64_t usage_minute; /* when the regions' recent writes were last halved */
 
+    /* While a family is purged of what has expired, no more of it expires. Guarded by `lock`. */
+    uint64_t purged_family; /* its id, or 0 */
+    int64_t purge_time;
+
     pthread_mutex_t maintenance;
     atomic_int waiting;       /* commands that want `maintenance`... */
     atomic_bool yield;        /* ...for which a background compaction stops */
@@ -111,15 +115,32 @@ static inline void lsm_announce(LsmStore *store)
     pthread_cond_broadcast(&store->changed);
 }
 
+/* The time by which a family's versions expire. The caller holds `lock`. */
+static inline int64_t lsm_expiry_time_locked(const LsmTable *table, const Tree *tree)
+{
+    if (tree->family.options.ttl == TTL_FOREVER)
+        return 0;
+    return tree->id == table->purged_family ? table->purge_time
+                                            : store_expiry_time(&table->store->store);
+}
+
+static inline int64_t lsm_expiry_time(const LsmTable *table, const Tree *tree)
+{
+    pthread_mutex_lock(&table->store->lock);
+    int64_t time = lsm_expiry_time_locked(table, tree);
+    pthread_mutex_unlock(&table->store->lock);
+    return time;
+}
+
 /* A writer for one of a family's runs, with no sources yet. */
 static inline RunWriter lsm_run_writer(LsmStore *store, const FamilyOptions *options,
-                                       bool keep_tombstones)
+                                       int64_t expiry_time, bool keep_tombstones)
 {
     return (RunWriter){
         .shelf = &store->shelf,
         .style = {store->sizes.block, store->sizes.section, options->compression},
         .file_size = store->sizes.file,
         .partition_bytes = options->partition_bytes,
-        .sieve = sieve_for(options, store_expiry_time(&store->store), keep_tombstones),
+        .sieve = sieve_for(options, expiry_time, keep_tombstones),
     };
 }

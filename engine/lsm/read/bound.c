@@ -29,7 +29,7 @@ static int bound_range(const LsmSnapshot *snapshot, const Scan *scan, KeyRange r
         if (!scan_reads_family(scan, slice_of(tree->family.name)))
             continue;
         for (size_t k = 0; k < GENERATIONS; k++)
-            add_extent(bound, measure_memory(snapshot->memory[i].newest[k], range), tree);
+            add_extent(bound, measure_memory(snapshot->trees[i].newest[k], range), tree);
         for (size_t level = 0; level < tree->levels.count; level++) {
             Extent extent;
             int result = run_measure(tree->levels.items[level], range, &extent);

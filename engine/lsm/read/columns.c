@@ -37,7 +37,7 @@ static int count_family(const LsmSnapshot *snapshot, size_t index, const Scan *s
     for (size_t level = 0; result == 0 && level < tree->levels.count; level++)
         result = add_files(&set, tree->levels.items[level], range);
     for (size_t i = 0; i < GENERATIONS; i++)
-        add_memory(&set, snapshot->memory[index].newest[i], range);
+        add_memory(&set, snapshot->trees[index].newest[i], range);
 
     size_t named = 0;
     bool whole = !scan->column_count;

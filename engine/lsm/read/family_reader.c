@@ -23,9 +23,10 @@ static void choose_qualifiers(FamilyReader *reader, const Scan *scan)
 void family_reader_init(FamilyReader *reader, const LsmSnapshot *snapshot, const Tree *tree,
                         const Scan *scan)
 {
+    const TreeSnapshot *captured = &snapshot->trees[tree - snapshot->shape->trees.items];
     *reader = (FamilyReader){
         .name = slice_of(tree->family.name),
-        .sieve = sieve_for(&tree->family.options, snapshot->expiry_time, false),
+        .sieve = sieve_for(&tree->family.options, captured->expiry_time, false),
         .first_qualifier = scan->first_qualifier,
         .from = scan->from,
         .to = scan->to ? scan->to : INT64_MAX,
@@ -33,9 +34,8 @@ void family_reader_init(FamilyReader *reader, const LsmSnapshot *snapshot, const
     };
     choose_qualifiers(reader, scan);
 
-    const MemRuns *memory = &snapshot->memory[tree - snapshot->shape->trees.items];
     for (size_t i = 0; i < GENERATIONS; i++) {
-        for (const MemRun *run = memory->newest[i]; run; run = run->older)
+        for (const MemRun *run = captured->newest[i]; run; run = run->older)
             merge_add(&reader->merge, mem_cursor_new(run));
     }
     Caching caching = scan->recurs ? CACHE_INSIST : CACHE_FILL;

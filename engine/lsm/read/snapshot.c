@@ -13,32 +13,27 @@ static void destroy(Snapshot *base)
 }
 
 /* The caller holds the store's lock. */
-static LsmSnapshot *capture(LsmStore *store, Shape *shape)
+static LsmSnapshot *capture(const LsmTable *table, Shape *shape)
 {
     static const SnapshotOps ops = {lsm_scan, lsm_bound, destroy, lsm_bound_columns};
-    LsmSnapshot *snapshot = memory_alloc(sizeof *snapshot + shape->trees.count * sizeof(MemRuns));
+    LsmSnapshot *snapshot =
+        memory_alloc(sizeof *snapshot + shape->trees.count * sizeof(TreeSnapshot));
     *snapshot = (LsmSnapshot){.snapshot = {.ops = &ops, .references = 1}, .shape = shape};
 
-    Generation *generations[GENERATIONS] = {store->active, store->frozen};
+    Generation *generations[GENERATIONS] = {table->store->active, table->store->frozen};
     for (size_t i = 0; i < GENERATIONS; i++) {
         bool used = false;
         for (size_t tree = 0; tree < shape->trees.count; tree++) {
             const MemRun *runs = generation_runs(generations[i], shape->trees.items[tree].id);
-            snapshot->memory[tree].newest[i] = runs;
+            snapshot->trees[tree].newest[i] = runs;
             used |= runs != NULL;
         }
         snapshot->generations[i] = used ? generation_retain(generations[i]) : NULL;
     }
+    for (size_t tree = 0; tree < shape->trees.count; tree++)
+        snapshot->trees[tree].expiry_time =
+            lsm_expiry_time_locked(table, &shape->trees.items[tree]);
     return snapshot;
-}
-
-static bool has_ttl(const Shape *shape)
-{
-    for (size_t i = 0; i < shape->trees.count; i++) {
-        if (shape->trees.items[i].family.options.ttl != TTL_FOREVER)
-            return true;
-    }
-    return false;
 }
 
 int lsm_snapshot(Table *base, Snapshot **snapshot)
@@ -47,14 +42,10 @@ int lsm_snapshot(Table *base, Snapshot **snapshot)
     Shape *shape = NULL;
     pthread_mutex_lock(&store->lock);
     int result = catalog_shape_locked(lsm_table(base), &shape);
-    LsmSnapshot *captured = result == 0 ? capture(store, shape) : NULL;
+    if (result == 0)
+        *snapshot = &capture(lsm_table(base), shape)->snapshot;
     pthread_mutex_unlock(&store->lock);
-    if (!captured)
-        return result;
-    if (has_ttl(shape))
-        captured->expiry_time = store_expiry_time(&store->store);
-    *snapshot = &captured->snapshot;
-    return 0;
+    return result;
 }
 
 bool scan_reads_family(const Scan *scan, Slice family)

@@ -5,16 +5,16 @@
 
 enum { GENERATIONS = 2 }; /* the active one, then the frozen */
 
-typedef struct MemRuns {
+typedef struct TreeSnapshot {
     const MemRun *newest[GENERATIONS];
-} MemRuns;
+    int64_t expiry_time;
+} TreeSnapshot;
 
 typedef struct LsmSnapshot {
     Snapshot snapshot;
     Shape *shape;
     Generation *generations[GENERATIONS];
-    int64_t expiry_time;
-    MemRuns memory[]; /* one for each tree */
+    TreeSnapshot trees[]; /* as in the shape */
 } LsmSnapshot;
 
 static inline LsmSnapshot *lsm_snapshot_of(Snapshot *snapshot)

@@ -39,6 +39,39 @@ static void a_version_that_was_pushed_out_never_returns(void **state)
     expect_always(fixture, "r f:q two\n");
 }
 
+/* Lets the TTL pass at the first write to an SSTable, and counts the rows then. */
+typedef struct SlowRewrite {
+    SimWatcher watcher;
+    Fixture *fixture;
+    bool has_passed;
+    uint64_t rows;
+} SlowRewrite;
+
+static SimVerdict let_time_pass(SimWatcher *watcher, SimOperation operation, const char *name)
+{
+    SlowRewrite *rewrite = CONTAINER_OF(watcher, SlowRewrite, watcher);
+    if (operation == SIM_WRITE && strstr(name, ".sst") && !rewrite->has_passed) {
+        rewrite->has_passed = true;
+        manual_clock_advance(&rewrite->fixture->clock, 2 * MINUTE);
+        rewrite->rows = count_rows(rewrite->fixture->table, &(Scan){0});
+    }
+    return SIM_PROCEED;
+}
+
+static void nothing_vanishes_and_returns_while_a_ttl_is_raised(void **state)
+{
+    Fixture *fixture = *state;
+    alter(fixture, (FamilyOptions){.versions = 1, .ttl = MINUTE});
+    put(fixture, "expired", "f:q", "old", FIXTURE_START - HOUR);
+    put(fixture, "live", "f:q", "new", TIME_AUTO);
+    SlowRewrite rewrite = {{let_time_pass}, fixture, false, 0};
+    sim_disk_watch(fixture->sim, &rewrite.watcher);
+    alter(fixture, (FamilyOptions){.versions = 1, .ttl = DAY});
+    sim_disk_watch(fixture->sim, NULL);
+    assert_int_equal(rewrite.rows, 1);
+    expect_always(fixture, "live f:q new\n");
+}
+
 static void a_delete_affects_only_earlier_writes(void **state)
 {
     Fixture *fixture = *state;
@@ -144,6 +177,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(a_version_that_was_pushed_out_never_returns),
+        fixture_test(nothing_vanishes_and_returns_while_a_ttl_is_raised),
         fixture_test(a_delete_affects_only_earlier_writes),
         fixture_test(a_write_with_no_time_is_always_the_newest),
         fixture_test(expired_versions_stay_gone_but_for_min_versions),
