@@ -26,6 +26,8 @@ static bool is_resting(const LsmTable *table)
 /* The caller holds `maintenance`. A table whose work fails is rested, so that others get theirs. */
 static int maintain_table(LsmTable *table, Urge urge)
 {
+    if (urge == URGE_ROUTINE && lsm_is_loading(table->store))
+        urge = URGE_LOADING;
     int result = split_oversized(table);
     if (result == 0)
         result = compact_neediest(table, urge);
@@ -114,12 +116,13 @@ int lsm_step(Store *store)
     return result ? result : background_maintain(lsm_store(store), URGE_ROUTINE);
 }
 
-/* Waits until something has changed since `*seen`, or a tick has passed. False when stopping. */
-static bool await_change(LsmStore *store, uint64_t *seen)
+/* Waits until something has changed since `*seen`, or `patience` has passed. False when stopping.
+ */
+static bool await_change(LsmStore *store, uint64_t *seen, int64_t patience)
 {
     pthread_mutex_lock(&store->lock);
     if (store->change_count == *seen && !store->stopping)
-        wait_at_most(&store->changed, &store->lock, TICK);
+        wait_at_most(&store->changed, &store->lock, patience);
     *seen = store->change_count;
     pthread_mutex_unlock(&store->lock);
     return !store->stopping;
@@ -135,7 +138,7 @@ static void *run_flusher(void *argument)
 {
     LsmStore *store = argument;
     give_way();
-    for (uint64_t seen = UINT64_MAX; await_change(store, &seen);) {
+    for (uint64_t seen = UINT64_MAX; await_change(store, &seen, TICK);) {
         int result = flush_step(store);
         if (result < 0 && result != -EROFS)
             log_error("flushing: %s", error_message());
@@ -147,7 +150,9 @@ static void *run_compactor(void *argument)
 {
     LsmStore *store = argument;
     give_way();
-    for (uint64_t seen = UINT64_MAX; await_change(store, &seen);) {
+    bool is_deferring = false;
+    for (uint64_t seen = UINT64_MAX; await_change(store, &seen, is_deferring ? SECOND : TICK);) {
+        is_deferring = lsm_is_loading(store);
         while (!store->stopping && background_maintain(store, URGE_ROUTINE) > 0)
             continue;
         cache_shrink(store->shelf.cache);

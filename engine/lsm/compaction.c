@@ -38,7 +38,8 @@ static bool needs_cleaning(const Compaction *job, const Part *part)
     if (job->selection.major)
         return !policy_part_is_clean(part, &job->options, job->expiry_time);
     const SstableFacts *facts = &part->sstable->facts;
-    return part->disk < facts->extent.disk / 2 || (job->selection.first == 0 && facts->tombstones);
+    return facts->compression == COMPRESSION_LIGHT || part->disk < facts->extent.disk / 2 ||
+           (job->selection.first == 0 && facts->tombstones);
 }
 
 /* Whether two neighbours are small enough that one file should hold both. */

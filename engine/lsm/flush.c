@@ -36,12 +36,27 @@ bool flush_freeze(LsmStore *store)
     return true;
 }
 
+/* Whether the newest run on disk has rows among these, so that compaction must rewrite both. */
+static bool overlaps_disk(const Tree *tree, const MemRun *newest)
+{
+    if (!tree->levels.count || !newest->count)
+        return false;
+    const Run *top = tree->levels.items[tree->levels.count - 1];
+    size_t index = run_find(top, record_row(newest->records[0]));
+    return index < top->parts.count &&
+           slice_compare(top->parts.items[index].range.start,
+                         record_row(newest->records[newest->count - 1])) <= 0;
+}
+
 static int write_tree(LsmTable *table, const Tree *tree, const MemRun *runs, FlushedList *flushed)
 {
     LsmStore *store = table->store;
     /* Only a flush adds data to the disk, so a tree with none there stays so until this ends. */
     RunWriter writer = lsm_run_writer(store, &tree->family.options, lsm_expiry_time(table, tree),
                                       tree->levels.count > 0);
+    if (writer.style.compression == COMPRESSION_DEFAULT && lsm_is_loading(store) &&
+        overlaps_disk(tree, runs))
+        writer.style.compression = COMPRESSION_LIGHT;
     for (; runs; runs = runs->older)
         merge_add(&writer.merge, mem_cursor_new(runs));
     Run *run = run_new();

@@ -4,8 +4,9 @@
 
 enum {
     TIER_RUNS = 6,
+    TIER_RUNS_LOADING = 16,
     TIER_SPREAD = 2, /* a run belongs with newer ones unless it is this many times their largest */
-    DEPTH_CROWDED = 16,
+    CROWDED_RUNS = 10, /* a stack this much deeper than a tier is compacted, whatever its sizes */
 };
 
 /* What a stack holds, in entries. */
@@ -13,14 +14,15 @@ typedef struct Census {
     double cells;
     double tombstones;
     double expired;
-    bool shares_files; /* which may hold rows that nothing uses any more */
+    bool shares_files;  /* which may hold rows that nothing uses any more */
+    size_t first_light; /* the oldest run with a lightly compressed file, or the count */
 } Census;
 
 static Census take_census(const Stack *stack, const FamilyOptions *options, int64_t now)
 {
     /* What min_versions spares would be counted again after every compaction. */
     int64_t cutoff = options->min_versions ? 0 : expiry_cutoff(options, now);
-    Census census = {0};
+    Census census = {.first_light = stack->count};
     for (size_t run = 0; run < stack->count; run++) {
         for (size_t i = 0; i < stack->items[run]->parts.count; i++) {
             const Part *part = &stack->items[run]->parts.items[i];
@@ -29,6 +31,8 @@ static Census take_census(const Stack *stack, const FamilyOptions *options, int6
             double cells = share * (double)facts->extent.cells;
             census.cells += cells;
             census.shares_files |= !part_is_whole(part);
+            if (facts->compression == COMPRESSION_LIGHT)
+                census.first_light = MIN(census.first_light, run);
             census.tombstones += share * (double)facts->tombstones;
             if (facts->oldest < cutoff) { /* taking the times to be spread evenly */
                 double span = (double)facts->newest - (double)facts->oldest + 1;
@@ -54,19 +58,19 @@ static Selection find_tier(const Stack *stack, size_t wanted)
     return (Selection){0};
 }
 
-/* All the runs, but for old ones that each outweigh everything newer. */
-static Selection find_recent(const Stack *stack)
+/* The runs from `last_first` on, and all before but for old ones that each outweigh the rest. */
+static Selection find_recent(const Stack *stack, size_t last_first)
 {
     uint64_t newer = 0;
     for (size_t i = 0; i < stack->count; i++)
         newer += stack->items[i]->disk;
     size_t first = 0;
-    for (; first + 2 < stack->count; first++) {
+    for (; first < last_first; first++) {
         newer -= stack->items[first]->disk;
         if (stack->items[first]->disk <= TIER_SPREAD * newer)
             break;
     }
-    return (Selection){first, stack->count < 2 ? 0 : stack->count - first, false};
+    return (Selection){first, stack->count - first, false};
 }
 
 Selection policy_select(const Stack *stack, const FamilyOptions *options, int64_t now, Urge urge)
@@ -76,12 +80,15 @@ Selection policy_select(const Stack *stack, const FamilyOptions *options, int64_
     bool may_shrink = dead > 0 || census.shares_files;
     if (urge == URGE_MAJOR || (urge == URGE_SPACE && may_shrink) || dead > census.cells / 2)
         return (Selection){0, stack->count, true};
-    if (urge == URGE_MINOR)
-        return find_recent(stack);
+    if (urge == URGE_MINOR && stack->count >= 2)
+        return find_recent(stack, MIN(census.first_light, stack->count - 2));
+    if (urge != URGE_LOADING && census.first_light < stack->count)
+        return find_recent(stack, census.first_light);
 
-    Selection tier = find_tier(stack, TIER_RUNS);
-    if (!tier.count && stack->count >= DEPTH_CROWDED)
-        return (Selection){stack->count - TIER_RUNS, TIER_RUNS, false};
+    size_t runs = urge == URGE_LOADING ? TIER_RUNS_LOADING : TIER_RUNS;
+    Selection tier = find_tier(stack, runs);
+    if (!tier.count && stack->count >= runs + CROWDED_RUNS)
+        return (Selection){stack->count - runs, runs, false};
     return tier;
 }
 

@@ -1,15 +1,17 @@
 /*
  * Which runs of a stack to compact. Compaction is size-tiered: runs of about one size are merged
  * once there are several, so a byte is rewritten about once for each sixfold growth of its region.
+ * During a load it waits for more of them, and afterwards it merges what was lightly compressed.
  */
 #pragma once
 
 #include "engine/lsm/shape.h"
 
 /* Writers to a table with a stack this deep help to compact it first. */
-enum { DEPTH_STALL = 24 };
+enum { DEPTH_STALL = 40 };
 
 typedef enum Urge {
+    URGE_LOADING, /* in the background, during a load */
     URGE_ROUTINE, /* in the background */
     URGE_MINOR,   /* on command */
     URGE_MAJOR,

@@ -83,8 +83,9 @@ struct LsmStore {
     /* By space and name. Changing this list or a shape takes both `cataloguing` and `lock`. */
     TableList tables;
     Generation *active;
-    int64_t active_since; /* by the steady clock */
-    Generation *frozen;   /* being flushed, or NULL */
+    int64_t active_since;          /* by the steady clock; changing it takes `logging` too */
+    _Atomic int64_t loading_until; /* likewise; see lsm_is_loading() */
+    Generation *frozen;            /* being flushed, or NULL */
     LogPosition frozen_end;
 
     pthread_cond_t changed; /* there may be background work */
@@ -106,6 +107,12 @@ static inline LsmTable *lsm_table(Table *table)
 static inline int64_t lsm_steady_time(const LsmStore *store)
 {
     return clock_steady(store->options.clock);
+}
+
+/* Whether generations are filling quickly, so that what is compacted now would soon be again. */
+static inline bool lsm_is_loading(const LsmStore *store)
+{
+    return lsm_steady_time(store) < store->loading_until;
 }
 
 /* Wakes the background threads. The caller holds `lock`. */

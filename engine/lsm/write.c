@@ -9,6 +9,8 @@
 #include "engine/lsm/space.h"
 #include "engine/lsm/stamp.h"
 
+#define LOAD_FILL_TIME_MAX (5 * SECOND)
+
 /* A batch's families, as the log and the MemStores know them. */
 typedef struct Route {
     Destination destinations[TABLE_FAMILY_MAX];
@@ -40,12 +42,22 @@ static bool active_is_full(LsmStore *store, size_t coming)
     return full;
 }
 
+/* A load is taken to have ended if the next generation needs twice as long. */
+static bool freeze_full(LsmStore *store)
+{
+    int64_t now = lsm_steady_time(store);
+    int64_t filling = now - store->active_since;
+    if (filling < LOAD_FILL_TIME_MAX)
+        store->loading_until = now + 2 * filling + SECOND;
+    return flush_freeze(store);
+}
+
 /* On success holds `logging`, with room for `bytes` in the active generation. */
 static int begin_logging(LsmStore *store, size_t bytes)
 {
     for (;;) {
         pthread_mutex_lock(&store->logging);
-        if (!active_is_full(store, bytes) || flush_freeze(store))
+        if (!active_is_full(store, bytes) || freeze_full(store))
             return 0;
         pthread_mutex_unlock(&store->logging);
         counter_add(&store->figures.stalls, 1);

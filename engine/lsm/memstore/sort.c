@@ -2,6 +2,8 @@
  * Comparing records means chasing pointers, so the sort avoids it. It takes from each record the
  * eight bytes that follow what all have in common, sorts those as numbers, and repeats on each
  * group that they leave tied.
+ *
+ * A row's cells often come together and in order. Only the first of such a stretch is sorted.
  */
 #include "engine/lsm/memstore/sort.h"
 
@@ -113,23 +115,60 @@ static void sort_group(const char *const *records, Group group, SortItem *spare,
     push_ties(group, groups);
 }
 
+static void sort_groups(const char *const *records, GroupStack *groups, SortItem *spare)
+{
+    while (groups->count) {
+        groups->count--;
+        sort_group(records, groups->items[groups->count], spare, groups);
+    }
+}
+
+/* Returns how many there are, and sets `*sorted` if they are in order already. */
+static size_t find_stretches(const char *const *records, size_t count, SortItem *stretches,
+                             bool *sorted)
+{
+    size_t found = 0;
+    *sorted = true;
+    for (uint32_t i = 0; i < count; i++) {
+        bool same_row = i && slice_equal(record_row(records[i - 1]), record_row(records[i]));
+        bool ascends = !i || ((same_row || *sorted) && compare_records(records, i - 1, i) < 0);
+        *sorted &= ascends;
+        if (same_row && ascends)
+            stretches[found - 1].length++;
+        else
+            stretches[found++] = (SortItem){.index = i, .length = 1};
+    }
+    return found;
+}
+
+/* Lists the records of sorted stretches. A row that has several is a group still to be sorted. */
+static void spread_stretches(const char *const *records, Group stretches, bool may_interleave,
+                             SortItem *to, GroupStack *groups)
+{
+    for (size_t first = 0, next = 0; first < stretches.count; first = next) {
+        SortItem *begin = to;
+        do {
+            for (uint32_t i = 0; i < stretches.items[next].length; i++)
+                *to++ = (SortItem){.index = stretches.items[next].index + i};
+        } while (++next < stretches.count && may_interleave &&
+                 slice_equal(record_row(records[stretches.items[first].index]),
+                             record_row(records[stretches.items[next].index])));
+        if (next - first > 1 && (size_t)(to - begin) > next - first)
+            vector_push(groups, (Group){begin, (size_t)(to - begin), 0});
+    }
+}
+
 SortItem *records_sort(const char *const *records, size_t count)
 {
     SortItem *items = memory_resize(NULL, 2 * count, sizeof *items);
-    bool sorted = true;
-    for (uint32_t i = 0; i < count; i++) {
-        items[i].index = i;
-        sorted = sorted && (!i || compare_records(records, i - 1, i) < 0);
-    }
-    if (sorted)
-        return items;
-
+    bool sorted;
+    Group stretches = {items + count, find_stretches(records, count, items + count, &sorted), 0};
     GroupStack groups = {0};
-    sort_group(records, (Group){items, count, 0}, items + count, &groups);
-    while (groups.count) {
-        groups.count--;
-        sort_group(records, groups.items[groups.count], items + count, &groups);
-    }
+    if (!sorted)
+        vector_push(&groups, stretches);
+    sort_groups(records, &groups, items);
+    spread_stretches(records, stretches, !sorted && stretches.count < count, items, &groups);
+    sort_groups(records, &groups, items + count);
     vector_free(&groups);
     return items;
 }

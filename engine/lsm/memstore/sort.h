@@ -5,8 +5,9 @@
 #include <stdint.h>
 
 typedef struct SortItem {
-    uint64_t head; /* the sort's own */
     uint32_t index;
+    uint32_t length; /* these two are the sort's own */
+    uint64_t head;
 } SortItem;
 
 /*

@@ -54,7 +54,8 @@ static uint32_t add_qualifier(BlockBuilder *builder, Slice qualifier)
     size_t slot = (ends ^ ends >> 32) * 0x9e3779b97f4a7c15 >> (64 - QUALIFIER_SLOT_BITS);
     for (size_t probe = 0; probe < PROBES && builder->qualifiers[slot]; probe++) {
         builder->qualifier = builder->qualifiers[slot];
-        if (slice_equal(block_last_qualifier(builder), qualifier))
+        if (slice_equal(qualifier_at(buffer_slice(keys), builder->qualifier, &(bool){false}),
+                        qualifier))
             return builder->qualifier;
         slot = (slot + 1) % COUNT_OF(builder->qualifiers);
     }
@@ -65,7 +66,7 @@ static uint32_t add_qualifier(BlockBuilder *builder, Slice qualifier)
     return 0;
 }
 
-void block_add(BlockBuilder *builder, const Entry *entry, bool starts_row)
+bool block_add(BlockBuilder *builder, const Entry *entry, bool starts_row)
 {
     bool restarts = builder->count % RESTART_INTERVAL == 0;
     if (restarts)
@@ -90,6 +91,7 @@ void block_add(BlockBuilder *builder, const Entry *entry, bool starts_row)
         at = store_varint(store_varint(at, shared), entry->row.len - shared);
     buffer_commit(heads, store_varint(at, entry->value.len));
     buffer_append(&builder->streams[STREAM_VALUES], entry->value);
+    return !(head >> QUALIFIER_SHIFT);
 }
 
 Slice block_last_qualifier(const BlockBuilder *builder)

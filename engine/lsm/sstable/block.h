@@ -61,8 +61,9 @@ static inline size_t block_size(const BlockBuilder *builder)
            streams[STREAM_VALUES].len;
 }
 
-/* `starts_row` says that the row is not the previous entry's. */
-void block_add(BlockBuilder *builder, const Entry *entry, bool starts_row);
+/* `starts_row` says that the row is not the previous entry's. False if the block is sure that it
+ * has had the qualifier before. */
+bool block_add(BlockBuilder *builder, const Entry *entry, bool starts_row);
 
 /* The latest entry's, valid until the next is added. */
 Slice block_last_qualifier(const BlockBuilder *builder);

@@ -14,6 +14,9 @@
 
 enum { PAGE_TRAILER = 9 };
 
+/* In place of COMPRESSION_DEFAULT, for a file that will soon be rewritten: twice as fast. */
+enum { COMPRESSION_LIGHT = -5 };
+
 typedef struct PageHandle {
     uint64_t offset;
     uint32_t size; /* with the trailer */
@@ -54,7 +57,7 @@ static inline bool page_is(const Page *page, PageKey key)
 
 void page_release(Page *page);
 
-/* Writes the payload and codec to `to`, and returns their length. `compression` is a family's. */
+/* Writes the payload and codec to `to`, and returns their length. */
 size_t page_pack(Slice contents, int compression, char *to);
 size_t page_pack_bound(size_t len);
 

@@ -157,8 +157,6 @@ static void note_entry(SstableWriter *writer, const Entry *entry, uint32_t rank)
     facts->most_versions = MAX(facts->most_versions, rank);
     facts->oldest = MIN(facts->oldest, entry->time);
     facts->newest = MAX(facts->newest, entry->time);
-    if (rank == 1)
-        qualifier_set_add(&writer->qualifiers, entry->qualifier);
 }
 
 int sstable_writer_add(SstableWriter *writer, const Entry *entry, bool starts_row, uint32_t rank)
@@ -170,7 +168,10 @@ int sstable_writer_add(SstableWriter *writer, const Entry *entry, bool starts_ro
     if (starts_row || !writer->filling->row_hashes.count)
         vector_push(&writer->filling->row_hashes, hash_bytes(entry->row));
     note_entry(writer, entry, rank);
-    block_add(&writer->block, entry, starts_row);
+    bool new_qualifier = block_add(&writer->block, entry, starts_row);
+    /* A tombstone's is not noted, so the block may know one that the set does not. */
+    if ((new_qualifier || writer->sstable->facts.tombstones) && !entry_is_tombstone(entry))
+        qualifier_set_add(&writer->qualifiers, entry->qualifier);
     return block_size(&writer->block) >= writer->style.block_size ? end_block(writer) : 0;
 }
 

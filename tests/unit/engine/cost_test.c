@@ -114,6 +114,33 @@ static void ascending_keys_are_written_once(void **state)
                 bytes_written(fixture) / 20);
 }
 
+static size_t count_files_of_depth(Fixture *fixture, size_t depth)
+{
+    FileList files;
+    assert_ok(table_files(fixture->table, &files));
+    size_t count = 0;
+    for (size_t i = 0; i < files.count; i++)
+        count += files.items[i].run == depth;
+    file_list_free(&files);
+    return count;
+}
+
+static void a_load_is_compacted_once_when_it_has_ended(void **state)
+{
+    Fixture *fixture = *state;
+    for (size_t i = 0; read_metric(fixture->store, "flushes_total") < 12; i++) {
+        put_rows(fixture, i * 7919 % 100003, 1);
+        fixture_settle(fixture);
+    }
+    assert_int_equal(read_metric(fixture->store, "compaction_bytes_total"), 0);
+    manual_clock_advance(&fixture->clock, MINUTE);
+    fixture_settle(fixture);
+    assert_int_equal(count_files_of_depth(fixture, 1), 0);
+    assert_int_equal(read_metric(fixture->store, "compactions_total"), 1);
+    assert_true(read_metric(fixture->store, "compaction_bytes_total") <
+                read_metric(fixture->store, "flush_bytes_total") / 10 * 9);
+}
+
 static void split_merge_clone_and_erase_copy_nothing(void **state)
 {
     Fixture *fixture = *state;
@@ -190,6 +217,7 @@ int main(void)
         fixture_test(bloom_filters_turn_away_99_in_100_absent_rows),
         fixture_test(a_long_multi_get_finds_every_row_among_absent_ones),
         fixture_test(ascending_keys_are_written_once),
+        fixture_test(a_load_is_compacted_once_when_it_has_ended),
         fixture_test(split_merge_clone_and_erase_copy_nothing),
         fixture_test(files_know_their_columns_if_they_are_few),
         fixture_test(paused_readers_hold_no_memory),
