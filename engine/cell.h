@@ -59,7 +59,7 @@ typedef struct KeyRange {
     Slice stop;
 } KeyRange;
 
-static inline bool key_before_stop(Slice row, Slice stop)
+HOT_INLINE bool key_before_stop(Slice row, Slice stop)
 {
     return !stop.len || slice_compare(row, stop) < 0;
 }

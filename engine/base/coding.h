@@ -128,6 +128,10 @@ HOT_INLINE uint64_t decode_varint(Decoder *in)
 {
     if (__builtin_expect(in->at < in->end && (uint8_t)*in->at < 0x80, 1))
         return (uint8_t)*in->at++;
+    if (decoder_left(in) >= 2 && (uint8_t)in->at[1] < 0x80) {
+        in->at += 2;
+        return ((uint8_t)in->at[-2] & 0x7fU) | (uint64_t)(uint8_t)in->at[-1] << 7;
+    }
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && in->at < in->end; shift += 7) {
         uint8_t byte = (uint8_t)*in->at++;

@@ -1,7 +1,6 @@
 #include "fs/text/csv.h"
 
 #include "engine/base/error.h"
-#include "fs/text/utf8.h"
 #include "fs/text/words.h"
 
 /* The input ends with a newline, which stops every loop here that does not look for a quote. */
@@ -179,7 +178,7 @@ void csv_reader_free(CsvReader *reader)
 
 static bool needs_quotes(Slice field)
 {
-    if (bytes_are_plain(field, ',', '"'))
+    if (csv_is_plain(field))
         return false;
     for (const char *special = ",\"\n\r"; *special; special++) {
         if (memchr(field.data, *special, field.len))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/buffer.h"
+#include "fs/text/utf8.h"
 
 enum { CSV_FIELD_MAX = 1 << 20 };
 
@@ -40,6 +41,12 @@ static inline void csv_reader_reset(CsvReader *reader)
 }
 
 void csv_reader_free(CsvReader *reader);
+
+/* Whether a field is sure, at a glance, to need no quotes. */
+HOT_INLINE bool csv_is_plain(Slice field)
+{
+    return bytes_are_plain(field, ',', '"');
+}
 
 /* Appends a field for a comma-separated file, in quotes if it needs them. */
 void csv_append_field(Buffer *out, Slice field);

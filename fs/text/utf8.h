@@ -29,7 +29,7 @@ static inline bool word_is_special(uint64_t word, char a, char b)
 
 /* Whether the bytes are all printable ASCII other than `a` and `b`: the usual case, in which an
  * output format can copy them as they are. */
-static inline bool bytes_are_plain(Slice bytes, char a, char b)
+HOT_INLINE bool bytes_are_plain(Slice bytes, char a, char b)
 {
     uint64_t word = 0x4141414141414141;
     if (bytes.len >= 8) {

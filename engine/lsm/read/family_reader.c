@@ -33,6 +33,7 @@ void family_reader_init(FamilyReader *reader, const LsmSnapshot *snapshot, const
         .versions = MAX(scan->versions, 1),
     };
     choose_qualifiers(reader, scan);
+    reader->wants_all_cells = !reader->qualifiers.count && !reader->first_qualifier.len;
 
     for (size_t i = 0; i < GENERATIONS; i++) {
         for (const MemRun *run = captured->newest[i]; run; run = run->older)
@@ -73,10 +74,8 @@ static bool find_wanted(const FamilyReader *reader, Slice *qualifier)
     return low < reader->qualifiers.count;
 }
 
-static inline bool is_wanted(const FamilyReader *reader, Slice qualifier)
+static bool is_wanted(const FamilyReader *reader, Slice qualifier)
 {
-    if (!reader->qualifiers.count && !reader->first_qualifier.len)
-        return true;
     Slice wanted = qualifier;
     return find_wanted(reader, &wanted) && slice_equal(wanted, qualifier);
 }
@@ -92,7 +91,7 @@ static int skip_merge_to(FamilyReader *reader, Slice row, Slice qualifier)
  * Seeks past the current cell to the next that could be wanted. Rows are only ever entered at
  * their start, so the sieve has seen the row's tombstone if it has one.
  */
-static int leap(FamilyReader *reader)
+__attribute__((noinline)) static int leap(FamilyReader *reader)
 {
     Slice row = buffer_slice(&reader->sieve.row);
     key_successor(buffer_slice(&reader->sieve.qualifier), &reader->key);
@@ -111,14 +110,15 @@ HOT_INLINE bool consider(FamilyReader *reader, const Entry *entry)
         reader->row_wanted = reader->row_unseen = true;
     if (reader->sieve.new_cell)
         reader->versions_left =
-            reader->row_wanted && is_wanted(reader, entry->qualifier) ? reader->versions : 0;
+            reader->row_wanted && (reader->wants_all_cells || is_wanted(reader, entry->qualifier))
+                ? reader->versions
+                : 0;
     if (entry->time < reader->from)
         reader->versions_left = 0;
     return counts && reader->versions_left && entry->time < reader->to;
 }
 
-/* Stops at the first wanted version from the merge's current entry on. */
-static inline int settle(FamilyReader *reader)
+int family_reader_settle(FamilyReader *reader)
 {
     reader->entry = NULL;
     for (size_t passed = 1, useless = 0; reader->merge.entry; passed++) {
@@ -149,7 +149,7 @@ static inline int settle(FamilyReader *reader)
 static int settle_at_row(FamilyReader *reader, int result)
 {
     sieve_restart(&reader->sieve);
-    return result < 0 ? result : settle(reader);
+    return result < 0 ? result : family_reader_settle(reader);
 }
 
 int family_reader_seek(FamilyReader *reader, const Target *target)
@@ -160,17 +160,12 @@ int family_reader_seek(FamilyReader *reader, const Target *target)
     return settle_at_row(reader, merge_seek(&reader->merge, &narrowed));
 }
 
-int family_reader_next(FamilyReader *reader)
-{
-    int result = merge_next(&reader->merge);
-    return result < 0 ? result : settle(reader);
-}
-
 int family_reader_next_row(FamilyReader *reader)
 {
     reader->row_wanted = false;
     reader->versions_left = 0;
-    return family_reader_next(reader);
+    int result = merge_next(&reader->merge);
+    return result < 0 ? result : family_reader_settle(reader);
 }
 
 int family_reader_skip_to(FamilyReader *reader, Slice row)

@@ -10,6 +10,7 @@ typedef struct FamilyReader {
 
     VECTOR(Slice) qualifiers; /* sorted; none means all */
     Slice first_qualifier;
+    bool wants_all_cells; /* neither of those is set */
     int64_t from;
     int64_t to;
     uint32_t versions;
@@ -32,8 +33,20 @@ void family_reader_free(FamilyReader *reader);
 /* The target is the start of a row. */
 int family_reader_seek(FamilyReader *reader, const Target *target);
 
-/* These need a current version. */
-int family_reader_next(FamilyReader *reader);
+/* Stops at the first wanted version from the merge's current entry on. */
+int family_reader_settle(FamilyReader *reader);
+
+/* This and the next need a current version. */
+HOT_INLINE int family_reader_next(FamilyReader *reader)
+{
+    int result = merge_step(&reader->merge);
+    if (result == MERGE_SIBLING && reader->wants_all_cells) {
+        reader->starts_row = false;
+        return 0;
+    }
+    return result < 0 ? result : family_reader_settle(reader);
+}
+
 int family_reader_next_row(FamilyReader *reader);
 
 /* Moves forward, if need be, to `row` or the first after it. */

@@ -188,38 +188,43 @@ static inline int enter_next_row(RowReader *reader)
     return 0;
 }
 
-/* Moves past the latest cell. Afterwards `current` is set only if it has more in this row. */
-static inline int leave_cell(RowReader *reader)
+static inline int give_cell(const FamilyReader *family, bool starts_row, Cell *cell)
 {
-    FamilyReader *family = reader->current;
-    if (reader->keys_only) {
-        reader->current = NULL;
-        reader->pending.items[reader->pending.count++] = family;
+    const Entry *entry = family->entry;
+    *cell = (Cell){entry->row,  family->name,    entry->qualifier, entry->value,
+                   entry->time, entry->verbatim, starts_row};
+    return 1;
+}
+
+/* Gives the first cell of the row's next family, or of the next row. */
+__attribute__((noinline)) static int enter_next_family(RowReader *reader, Cell *cell)
+{
+    int result = 0;
+    if (reader->current && reader->keys_only) {
+        reader->pending.items[reader->pending.count++] = reader->current;
         if (!reader->rows_left)
             reader->pending.count = 0;
-        return pass_over_row(reader);
+        result = pass_over_row(reader);
     }
-    int result = family_reader_next(family);
-    if (!family->entry || family->starts_row)
-        reader->current = NULL;
-    return result;
+    reader->current = NULL;
+    bool starts_row = !reader->pending.count;
+    if (result < 0 || (starts_row && (result = enter_next_row(reader)) <= 0))
+        return result;
+    reader->current = reader->pending.items[--reader->pending.count];
+    return give_cell(reader->current, starts_row, cell);
 }
 
 int row_reader_next(RowReader *reader, Cell *cell)
 {
-    int result = reader->current ? leave_cell(reader) : 0;
-    if (result < 0)
-        return result;
-    bool starts_row = !reader->current && !reader->pending.count;
-    if (starts_row && (result = enter_next_row(reader)) <= 0)
-        return result;
-    if (!reader->current)
-        reader->current = reader->pending.items[--reader->pending.count];
-
-    const Entry *entry = reader->current->entry;
-    *cell = (Cell){entry->row,  reader->current->name, entry->qualifier, entry->value,
-                   entry->time, entry->verbatim,       starts_row};
-    return 1;
+    FamilyReader *family = reader->current;
+    if (family && !reader->keys_only) {
+        int result = family_reader_next(family);
+        if (result < 0)
+            return result;
+        if (family->entry && !family->starts_row)
+            return give_cell(family, false, cell);
+    }
+    return enter_next_family(reader, cell);
 }
 
 int row_reader_step_back(RowReader *reader, Slice stop, Buffer *key)

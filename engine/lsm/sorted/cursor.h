@@ -89,6 +89,11 @@ typedef struct CursorOps {
 struct Cursor {
     const CursorOps *ops;
     Entry entry; /* valid until the cursor moves */
+    /*
+     * May be set by next(): the entry has the row and time of the one before, and the source has
+     * one entry for each cell of that row, and no tombstone. So it counts if that one did.
+     */
+    bool at_sibling;
 };
 
 static inline void key_raise(Buffer *key, Slice candidate)

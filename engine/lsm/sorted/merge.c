@@ -7,6 +7,11 @@ static inline void load_head(Contender *contender)
     contender->head[1] = row.len > 8 ? key_head(slice_skip(row, 8)) : 0;
 }
 
+static inline bool heads_equal(const Contender *a, const Contender *b)
+{
+    return a->head[0] == b->head[0] && a->head[1] == b->head[1];
+}
+
 static inline bool beats(const Contender *a, const Contender *b)
 {
     if (a->head[0] != b->head[0])
@@ -21,7 +26,9 @@ static inline void declare_winner(Merge *merge, uint32_t winner)
 {
     merge->tree.items[0] = winner;
     merge->runner_up = NULL;
-    merge->entry = &merge->contenders.items[winner].cursor->entry;
+    merge->row_is_sole = merge->contenders.count == 1;
+    merge->winner = merge->contenders.items[winner].cursor;
+    merge->entry = &merge->winner->entry;
     merge->age = merge->contenders.items[winner].age;
 }
 
@@ -99,29 +106,27 @@ static const Contender *find_runner_up(const Merge *merge, uint32_t winner)
     return best;
 }
 
-int merge_next(Merge *merge)
+int merge_replay(Merge *merge, int result)
 {
     uint32_t *tree = merge->tree.items;
     Contender *contenders = merge->contenders.items;
     uint32_t winner = tree[0];
-    int result = contenders[winner].cursor->ops->next(contenders[winner].cursor);
     if (result <= 0) {
         vector_remove(&merge->contenders, winner);
         hold_tournament(merge);
         return result;
     }
-    if (merge->contenders.count == 1)
-        return 0;
 
     Contender *moved = &contenders[winner];
-    uint64_t head[2] = {moved->head[0], moved->head[1]};
+    Contender before = *moved;
     load_head(moved);
     /* Within a row, or where keys ascend, one source wins again and again. One match shows that. */
-    bool same_row = head[0] == moved->head[0] && head[1] == moved->head[1];
-    if (!merge->runner_up && (same_row || merge->won_again))
+    if (!merge->runner_up && (heads_equal(&before, moved) || merge->won_again))
         merge->runner_up = find_runner_up(merge, winner);
-    if (merge->runner_up && beats(moved, merge->runner_up))
+    if (merge->runner_up && beats(moved, merge->runner_up)) {
+        merge->row_is_sole = !heads_equal(moved, merge->runner_up);
         return 0;
+    }
 
     for (size_t node = (merge->contenders.count + winner) / 2; node > 0; node /= 2) {
         /* Who wins cannot be predicted, so the swap is done without a branch. */

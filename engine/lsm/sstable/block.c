@@ -4,8 +4,6 @@ enum {
     RESTART_INTERVAL = 32,
     RESTART_SIZE = 2 * STREAM_COUNT,
     TRAILER = 8 + 4 * STREAM_COUNT,
-    HAS_ROW = 8,
-    QUALIFIER_SHIFT = 4,
     PROBES = 4,
     CACHE_LINE = 64,
 };
@@ -82,8 +80,8 @@ bool block_add(BlockBuilder *builder, const Entry *entry, bool starts_row)
         if (!shared)
             builder->time = builder->base_time;
     }
-    uint64_t head = (uint64_t)add_qualifier(builder, entry->qualifier) << QUALIFIER_SHIFT;
-    head |= (has_row ? HAS_ROW : 0) | add_time(builder, entry->time) << 1 | entry->verbatim;
+    uint64_t head = (uint64_t)add_qualifier(builder, entry->qualifier) << HEAD_QUALIFIER_SHIFT;
+    head |= (has_row ? HEAD_HAS_ROW : 0) | add_time(builder, entry->time) << 1 | entry->verbatim;
 
     Buffer *heads = &builder->streams[STREAM_HEADS];
     char *at = store_varint(buffer_reserve(heads, 4 * VARINT_MAX), head);
@@ -91,7 +89,7 @@ bool block_add(BlockBuilder *builder, const Entry *entry, bool starts_row)
         at = store_varint(store_varint(at, shared), entry->row.len - shared);
     buffer_commit(heads, store_varint(at, entry->value.len));
     buffer_append(&builder->streams[STREAM_VALUES], entry->value);
-    return !(head >> QUALIFIER_SHIFT);
+    return !(head >> HEAD_QUALIFIER_SHIFT);
 }
 
 Slice block_last_qualifier(const BlockBuilder *builder)
@@ -167,7 +165,7 @@ bool block_next(BlockReader *reader, Entry *entry)
         return false;
     bool malformed = false;
     uint64_t head = decode_varint(&heads);
-    if (head & HAS_ROW) {
+    if (head & HEAD_HAS_ROW) {
         uint64_t shared = decode_varint(&heads);
         Slice rest = decode_bytes(keys, decode_varint(&heads));
         if (shared > reader->row.len)
@@ -177,13 +175,13 @@ bool block_next(BlockReader *reader, Entry *entry)
         reader->row.len = shared;
         buffer_append(&reader->row, rest);
     }
-    uint64_t qualifier = head >> QUALIFIER_SHIFT;
+    uint64_t qualifier = head >> HEAD_QUALIFIER_SHIFT;
     entry->row = buffer_slice(&reader->row);
     entry->qualifier = qualifier ? qualifier_at(reader->whole[STREAM_KEYS], qualifier, &malformed)
                                  : decode_slice(keys);
     entry->value = decode_bytes(&reader->streams[STREAM_VALUES], decode_varint(&heads));
-    entry->time = read_time(reader, (TimeCode)(head >> 1 & 3));
-    entry->verbatim = head & 1;
+    entry->time = read_time(reader, (TimeCode)((head & HEAD_TIME_CODE) >> 1));
+    entry->verbatim = head & HEAD_VERBATIM;
     reader->streams[STREAM_HEADS].at = heads.at;
     malformed |= heads.failed | keys->failed | reader->streams[STREAM_VALUES].failed |
                  reader->streams[STREAM_TIMES].failed;

@@ -40,6 +40,8 @@ typedef enum TimeCode {
     TIME_CODE_FAMILY_DELETED,
 } TimeCode;
 
+enum { HEAD_VERBATIM = 1, HEAD_TIME_CODE = 6, HEAD_HAS_ROW = 8, HEAD_QUALIFIER_SHIFT = 4 };
+
 enum { QUALIFIER_SLOT_BITS = 9 };
 
 /* All zeroes is an empty builder. */
@@ -91,5 +93,27 @@ void block_open(BlockReader *reader, Slice contents);
 bool block_seek(BlockReader *reader, const Target *target, Entry *entry);
 
 bool block_next(BlockReader *reader, Entry *entry);
+
+/* The same if the next entry is sure to have the row and time that `entry` has; else false. */
+HOT_INLINE bool block_next_sibling(BlockReader *reader, Entry *entry)
+{
+    Decoder heads = reader->streams[STREAM_HEADS];
+    if (heads.at == heads.end || (*heads.at & (HEAD_HAS_ROW | HEAD_TIME_CODE)))
+        return false;
+    uint64_t head = decode_varint(&heads);
+    Decoder keys = decoder_of(reader->whole[STREAM_KEYS]);
+    decode_bytes(&keys, (head >> HEAD_QUALIFIER_SHIFT) - 1); /* which fails for a new one */
+    Slice qualifier = decode_slice(&keys);
+    Decoder values = reader->streams[STREAM_VALUES];
+    Slice value = decode_bytes(&values, decode_varint(&heads));
+    if (heads.failed || keys.failed || values.failed)
+        return false;
+    reader->streams[STREAM_HEADS].at = heads.at;
+    reader->streams[STREAM_VALUES].at = values.at;
+    entry->qualifier = qualifier;
+    entry->value = value;
+    entry->verbatim = head & HEAD_VERBATIM;
+    return true;
+}
 
 void block_reader_free(BlockReader *reader);

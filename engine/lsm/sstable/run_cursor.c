@@ -20,6 +20,7 @@ typedef struct RunCursor {
     size_t streak;
 
     const Part *part;
+    bool has_lone_cells; /* that file has one entry a cell, and no tombstone */
     Index top;
     Index section;
     size_t section_position;
@@ -49,7 +50,7 @@ static int load_block(RunCursor *reader)
 }
 
 /* What a read that has just been tried in a newly loaded block comes to. */
-static int conclude(const RunCursor *reader, bool found)
+HOT_INLINE int conclude(const RunCursor *reader, bool found)
 {
     if (!found)
         return page_damaged(reader->page->key, "malformed block");
@@ -93,6 +94,7 @@ static int seek_in_part(RunCursor *reader, const Target *target)
     const SstableFacts *facts = &reader->part->sstable->facts;
     if (facts->newest < reader->from && !facts->tombstones)
         return 0;
+    reader->has_lone_cells = facts->most_versions == 1 && !facts->tombstones;
     int result = find_section(reader, target);
     if (result <= 0)
         return result;
@@ -153,15 +155,22 @@ static int next_block(RunCursor *reader)
                       : conclude(reader, block_next(&reader->block, &reader->cursor.entry));
 }
 
-static int run_next(Cursor *cursor)
+__attribute__((noinline)) static int next_entry(RunCursor *reader)
 {
-    RunCursor *reader = CONTAINER_OF(cursor, RunCursor, cursor);
-    int result =
-        block_next(&reader->block, &cursor->entry) ? conclude(reader, true) : next_block(reader);
+    int result = block_next(&reader->block, &reader->cursor.entry) ? conclude(reader, true)
+                                                                   : next_block(reader);
     if (result)
         return result;
     size_t index = (size_t)(reader->part - reader->run->parts.items);
     return seek_from_part(reader, index + 1, &(Target){0});
+}
+
+static int run_next(Cursor *cursor)
+{
+    RunCursor *reader = CONTAINER_OF(cursor, RunCursor, cursor);
+    cursor->at_sibling =
+        reader->has_lone_cells && block_next_sibling(&reader->block, &cursor->entry);
+    return cursor->at_sibling ? 1 : next_entry(reader);
 }
 
 static int run_step_back(Cursor *cursor, Slice stop, Buffer *key)

@@ -5,8 +5,9 @@
 #include "fs/tables/scan/cutter.h"
 
 enum {
-    PIECE_BYTES = 512 << 10,    /* of cells */
-    PIECE_OUTPUT_MAX = 2 << 20, /* past this a piece waits for its turn */
+    PIECE_BYTES_MIN = 512 << 10, /* of cells */
+    PIECE_BYTES_MAX = 2 << 20,
+    PIECE_OUTPUT_FACTOR = 2, /* past so many times its cells, a piece waits for its turn */
     PIECES_AHEAD_MAX = 8,
 };
 
@@ -33,6 +34,7 @@ struct Run {
     Cutter cutter;
     Piece pieces[PIECES_AHEAD_MAX]; /* a ring */
     size_t width;                   /* how many are worked on at once */
+    size_t piece_bytes;
     size_t started;
     size_t finished;
     size_t charged;
@@ -91,7 +93,7 @@ static void work_ahead(Task *task)
 {
     Piece *piece = CONTAINER_OF(task, Piece, task);
     cancel_watch(piece->run->cancelled);
-    piece->state = advance_piece(piece, PIECE_OUTPUT_MAX);
+    piece->state = advance_piece(piece, PIECE_OUTPUT_FACTOR * piece->run->piece_bytes);
     failure_keep(&piece->failure, piece->state);
     cancel_watch(NULL);
     sem_post(&piece->back);
@@ -175,18 +177,26 @@ int run_continue(Run *run, Buffer *out, uint64_t *rows)
     return result < 0 ? result : run->finished < run->started;
 }
 
-/* One more than the cores, so that none waits for the slowest piece. 1 if it is not to be cut. */
-static size_t choose_width(const RunPlan *plan)
+/* Large pieces waste less on handing over, but there must be many, and memory for them. */
+static size_t choose_piece_bytes(const RunPlan *plan)
+{
+    uint64_t bytes = MIN(plan->bound.bytes / 64, store_budget(plan->tree->store)->limit / 256);
+    return CLAMP(bytes, PIECE_BYTES_MIN, PIECE_BYTES_MAX);
+}
+
+/* Twice the cores, so that none waits for the slowest piece. 1 if it is not to be cut. */
+static size_t choose_width(const RunPlan *plan, size_t piece_bytes)
 {
     const Scan *scan = &plan->view->scan;
     LayoutKind layout = plan->view->schema.layout.kind;
-    if (!plan->snapshot || plan->bound.bytes < 4 * PIECE_BYTES || scan->rows || scan->limit ||
+    if (!plan->snapshot || plan->bound.bytes < 4 * piece_bytes || scan->rows || scan->limit ||
         scan->reverse || layout == LAYOUT_HASH || layout == LAYOUT_REVERSE ||
         store_traits(plan->tree->store).shared || tree_is_short_of_memory(plan->tree))
         return 1;
-    size_t affordable = store_budget(plan->tree->store)->limit / 16 / PIECE_OUTPUT_MAX;
+    size_t affordable =
+        store_budget(plan->tree->store)->limit / 16 / (PIECE_OUTPUT_FACTOR * piece_bytes);
     size_t cores = g_get_num_processors();
-    return CLAMP(MIN(cores + (cores > 1), affordable), 1, PIECES_AHEAD_MAX);
+    return CLAMP(MIN(cores > 1 ? 2 * cores : 1, affordable), 1, PIECES_AHEAD_MAX);
 }
 
 Run *run_start(const RunPlan *plan, RunKind kind)
@@ -196,7 +206,8 @@ Run *run_start(const RunPlan *plan, RunKind kind)
     run->kind = kind;
     run->cancelled = cancel_watch(NULL);
     cancel_watch(run->cancelled);
-    run->width = choose_width(plan);
+    run->piece_bytes = choose_piece_bytes(plan);
+    run->width = choose_width(plan, run->piece_bytes);
     run->is_cut = run->width > 1;
     for (Piece *piece = run->pieces; piece < run->pieces + run->width; piece++) {
         piece->task.run = work_ahead;
@@ -204,10 +215,10 @@ Run *run_start(const RunPlan *plan, RunKind kind)
         sem_init(&piece->back, 0, 0);
     }
     if (run->is_cut) {
-        uint64_t piece_cells = plan->bound.cells / (plan->bound.bytes / PIECE_BYTES) + 1;
+        uint64_t piece_cells = plan->bound.cells / (plan->bound.bytes / run->piece_bytes) + 1;
         cutter_init(&run->cutter, plan->snapshot, &plan->view->scan, piece_cells);
         tree_charge(plan->tree, &run->charged,
-                    kind == RUN_WRITE ? run->width * PIECE_OUTPUT_MAX : 0);
+                    kind == RUN_WRITE ? run->width * PIECE_OUTPUT_FACTOR * run->piece_bytes : 0);
     } else {
         run->pieces[0].writer = plan->writer;
         run->pieces[0].state = 1;

@@ -44,7 +44,7 @@ static int compare_column(const CsvColumn *column, const Cell *cell)
     return order ? order : slice_compare(column->qualifier, cell->qualifier);
 }
 
-static inline bool is_column(const CsvWriter *self, size_t index, const Cell *cell)
+HOT_INLINE bool is_column(const CsvWriter *self, size_t index, const Cell *cell)
 {
     return index < self->columns.count &&
            slice_equal(self->columns.items[index].qualifier, cell->qualifier) &&
@@ -201,9 +201,8 @@ static void write_header(RowWriter *writer, Buffer *out)
     buffer_free(&key_name);
 }
 
-static void write_cell(RowWriter *writer, const Cell *cell, Buffer *out)
+__attribute__((noinline)) static void write_any_cell(CsvWriter *self, const Cell *cell, Buffer *out)
 {
-    CsvWriter *self = csv_writer_of(writer);
     self->record_due |= cell->starts_row;
     size_t index = self->record_due ? 0 : self->next;
     if (!is_column(self, index, cell)) {
@@ -223,6 +222,21 @@ static void write_cell(RowWriter *writer, const Cell *cell, Buffer *out)
         }
     }
     csv_append_field(start_field(self, index, out), cell->value);
+}
+
+/* Most cells are plain text for the next field of a record. */
+static void write_cell(RowWriter *writer, const Cell *cell, Buffer *out)
+{
+    CsvWriter *self = csv_writer_of(writer);
+    if (cell->starts_row || self->record_due || self->held || !is_column(self, self->next, cell) ||
+        !csv_is_plain(cell->value)) {
+        write_any_cell(self, cell, out);
+        return;
+    }
+    self->next++;
+    char *to = buffer_reserve(out, cell->value.len + 1);
+    *to = ',';
+    buffer_commit(out, bytes_copy(to + 1, cell->value));
 }
 
 static uint64_t bound(const RowWriter *writer, ScanBound cells)
