@@ -6,17 +6,19 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-teardown() {
-    :
-}
-
 sandbox() {
     "$ROOT/tests/install/sandbox" "$BATS_FILE_TMPDIR/layers" "$@"
 }
 
+# in_sandbox [WRAPPER...]: runs the script on standard input there, with the mount tests' assertions.
+in_sandbox() {
+    { declare -f same contains eventually && cat; } >script
+    sandbox "$@" timeout 50 bash -e script
+}
+
 # follow HEADING: runs the commands of that section of docs/install.md.
 follow() {
-    awk -v heading="## $1" '/^## / { inside = $0 == heading } inside' "$ROOT/docs/install.md" >section.md
+    section install.md "$1" >section.md
     sandbox timeout 900 "$ROOT/tests/mount/check_page" section.md
 }
 

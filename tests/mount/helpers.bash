@@ -169,6 +169,11 @@ eventually() {
     done
 }
 
+# section PAGE.md HEADING: prints that section of a page in docs/, which must have it.
+section() {
+    awk -v heading="## $2" '/^## / { inside = $0 == heading } inside' "$ROOT/docs/$1" | grep ''
+}
+
 # check_page docs/PAGE.md: runs the page's ```console blocks in $MNT; see the script.
 check_page() {
     (cd "$MNT" && HOME=$BATS_TEST_TMPDIR "$ROOT/tests/mount/check_page" "$ROOT/$1")

@@ -16,19 +16,20 @@ follow() {
     check_page "$(realpath --relative-to="$ROOT" recipe.md)"
 }
 
-@test "curl scrapes node_exporter, and so does the crontab line" {
+# The install tests run its crontab line, under cron.
+@test "curl scrapes node_exporter" {
     start_node_exporter
     follow "Scrape node_exporter from cron"
-    ln -s "$MNT" db
-    job=$(sed -n 's/^\* \* \* \* \* //p' recipe.md)
-    [[ $job != *%* ]] # cron would end the command there
-    same "$(env -i PATH=/usr/bin:/bin sh -c "$job" 2>&1)" ""
-    same "$(grep -c ,web1, "$MNT/series/hosts/raw/node_load1.csv")" 2
     [[ ! -e $MNT/series/hosts/raw/go_goroutines.csv ]]
 }
 
 @test "alerts" {
     follow "Raise an alert"
+}
+
+@test "a weekly report" {
+    follow "Make a weekly report"
+    grep -q room=loft week.svg
 }
 
 @test "a collector holds bad=skip/write.lp open as another user" {
@@ -53,6 +54,17 @@ while batch := os.read(0, 4096):
     exec 4>&-
     wait $collector
     same "$(cut -d, -f2 "$MNT/series/hosts/raw/mem.csv")" used 1 2 3
+}
+
+@test "Telegraf writes to the mount" {
+    command -v telegraf || skip "Debian has no package of Telegraf"
+    mkdir "$MNT/series/hosts"
+    recipe "A collector that runs as another user" |
+        sed -n "/^\[\[outputs/,/data_format/ { s|/srv/cellfs/metrics|$MNT|; p }" >telegraf.conf
+    echo '[[inputs.mem]]' >>telegraf.conf
+    telegraf --config telegraf.conf --once
+    same "$(wc -l <"$MNT/series/hosts/raw/fields=total/mem.csv")" 2
+    same "$(cat "$MNT/errors")" ""
 }
 
 @test "an export from InfluxDB comes in whole" {
