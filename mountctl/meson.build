@@ -16,6 +16,7 @@ mountctl_sources = files(
   'refusals.c',
   'stats.c',
   'status.c',
+  'unmount.c',
 )
 mountctl_dependencies = [fs]
 

@@ -1,4 +1,4 @@
-/* `cellfs mount` and `cellfs unmount`. */
+/* `cellfs mount`: its options, and readying the store and the mount point for the daemon. */
 #include "engine/lsm/lsm.h"
 #include "fs/text/number.h"
 #include "fs/text/times.h"
@@ -7,12 +7,8 @@
 #include "mountctl/daemon.h"
 #include "mountctl/mounts.h"
 #include "mountctl/paths.h"
-#include "mountctl/refusals.h"
-#include "mountctl/stats.h"
 
 #include <grp.h>
-#include <poll.h>
-#include <sys/pidfd.h>
 #include <unistd.h>
 
 #define MEMORY_MIN (4 * MIB)
@@ -185,52 +181,4 @@ const Subcommand mount_command = {
     .least = 2,
     .most = 2,
     .run = run_mount,
-};
-
-/* ---- unmount ---- */
-
-static int sync_mount(const char *top)
-{
-    int directory = open(top, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int result = directory >= 0 && fsync(directory) == 0 ? 0 : path_failure(top);
-    if (directory >= 0)
-        close(directory);
-    return result;
-}
-
-static int run_unmount(char **arguments, size_t count)
-{
-    (void)count;
-    g_autofree char *top = NULL;
-    int result = mount_find(arguments[0], &top);
-    if (result < 0)
-        return result;
-    if (mount_is_dead(top))
-        return mount_remove(top, true);
-
-    Failure synced = {0};
-    failure_keep(&synced, sync_mount(top));
-    struct pollfd daemon = {pidfd_open((pid_t)stats_fetch(top, "process_id"), 0), POLLIN, 0};
-    result = mount_remove(top, false);
-    if (result == -EBUSY)
-        error_describe("%s is in use; leave it and close its files (fuser -vm shows who has them)",
-                       top);
-    if (daemon.fd >= 0) {
-        while (result >= 0 && poll(&daemon, 1, -1) < 0)
-            continue;
-        close(daemon.fd);
-    }
-    /* Root may unmount what it cannot enter. The daemon then syncs as it stops. */
-    if (result >= 0 && synced.result != -EACCES && failure_raise(&synced) < 0)
-        return error_wrap(synced.result, "unmounted, but the last sync failed");
-    return result;
-}
-
-const Subcommand unmount_command = {
-    .name = "unmount",
-    .usage = "MNT",
-    .summary = "Sync everything, unmount, and wait for the daemon",
-    .least = 1,
-    .most = 1,
-    .run = run_unmount,
 };

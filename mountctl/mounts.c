@@ -10,18 +10,29 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-/* The innermost mount that holds `path`, or one whose store it is. */
-static char *search_mounts(const char *path, bool by_store)
+typedef enum Question { TOP_OF_PATH, TOP_OF_STORE, STORE_OF_TOP } Question;
+
+static const char *answer(const struct mntent *entry, Question question, const char *path)
+{
+    if (strcmp(entry->mnt_type, "fuse.cellfs") != 0)
+        return NULL;
+    if (question == TOP_OF_PATH)
+        return path_is_within(path, entry->mnt_dir) ? entry->mnt_dir : NULL;
+    if (question == TOP_OF_STORE)
+        return strcmp(path, entry->mnt_fsname) == 0 ? entry->mnt_dir : NULL;
+    return strcmp(path, entry->mnt_dir) == 0 ? entry->mnt_fsname : NULL;
+}
+
+/* The longest answer, which is the innermost mount's. */
+static char *search_mounts(Question question, const char *path)
 {
     FILE *table = setmntent("/proc/self/mounts", "re");
     char *found = NULL;
     for (const struct mntent *entry; table && (entry = getmntent(table));) {
-        if (strcmp(entry->mnt_type, "fuse.cellfs") == 0 &&
-            (by_store ? strcmp(path, entry->mnt_fsname) == 0
-                      : path_is_within(path, entry->mnt_dir)) &&
-            (!found || strlen(entry->mnt_dir) > strlen(found))) {
+        const char *text = answer(entry, question, path);
+        if (text && (!found || strlen(text) > strlen(found))) {
             g_free(found);
-            found = g_strdup(entry->mnt_dir);
+            found = g_strdup(text);
         }
     }
     if (table)
@@ -31,12 +42,17 @@ static char *search_mounts(const char *path, bool by_store)
 
 char *mount_containing(const char *path)
 {
-    return search_mounts(path, false);
+    return search_mounts(TOP_OF_PATH, path);
 }
 
 char *mount_of_store(const char *store)
 {
-    return search_mounts(store, true);
+    return search_mounts(TOP_OF_STORE, store);
+}
+
+char *store_of_mount(const char *top)
+{
+    return search_mounts(STORE_OF_TOP, top);
 }
 
 int mount_find(const char *path, char **top)

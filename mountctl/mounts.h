@@ -9,6 +9,9 @@ char *mount_containing(const char *path);
 /* Where the store is mounted, or NULL. Release it with g_free(). */
 char *mount_of_store(const char *store);
 
+/* The reverse. */
+char *store_of_mount(const char *top);
+
 /* Resolves `path`, which must be the top of a mount. Release `*top` with g_free(). */
 int mount_find(const char *path, char **top);
 

@@ -17,6 +17,17 @@ teardown() {
     check_main_job
 }
 
+@test "root's unmount of an ordinary user's store waits for the daemon" {
+    in_sandbox <<'END'
+install -d -o nobody /srv/theirs
+cd /srv/theirs
+setpriv --reuid nobody --regid nogroup --clear-groups bash -ec 'cellfs mount store db
+    mkdir -p db/tables/t/families/f; seq -f "r%g	f:q	v" 500000 >db/tables/t/put.tsv'
+cellfs unmount db
+cellfs check store
+END
+}
+
 @test "bash and zsh complete commands and options" {
     check_completion
 }
@@ -103,7 +114,7 @@ END
     start_node_exporter
     section recipes.md "Scrape node_exporter from cron" | sed -n "s/localhost:9100/$ADDRESS/; /^\* /p" >line
     # The same command runs when cron starts, which saves waiting for the minute to turn.
-    { cat line && sed 's/^\(\* \)\{5\}/@reboot /' line; } >crontab
+    { cat line && sed 's/^\(\* \)\{5\}/@reboot /' line; } >jobs.txt
     CRON=$(command -v cron) CRONTAB=$(command -v crontab) in_sandbox <<'END'
 rm -rf /etc/crontab /etc/cron.d /etc/cron.allow /var/spool/cron
 mkdir -p /etc/cron.d /var/spool/cron/crontabs
@@ -111,7 +122,7 @@ useradd --create-home --home-dir /srv/scraper scraper
 as_user() { (cd /srv/scraper && setpriv --reuid scraper --regid scraper --clear-groups "$@"); }
 as_user cellfs mount store db
 as_user mkdir db/series/hosts
-"$CRONTAB" -u scraper crontab
+"$CRONTAB" -u scraper jobs.txt
 "$CRON"
 until as_user grep -sq ,web1, db/series/hosts/raw/node_load1.csv; do sleep 0.05; done
 same "$(as_user cat db/errors)" ""
