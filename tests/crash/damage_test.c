@@ -92,9 +92,10 @@ static void a_flipped_bit_anywhere_names_its_file(void **state)
     NameList names = {0};
     assert_ok(disk_list(sim_disk_as_disk(sim), &names));
     assert_true(names.count >= 4);
+    uint64_t stride = test_effort() > 1 ? 1 : FLIP_STRIDE;
     for (size_t i = 0; i < names.count; i++) {
         uint64_t bits = 8 * meaningful_size(sim, names.items[i]);
-        for (uint64_t bit = 0; bit<bits; bit += test_effort()> 1 ? 1 : FLIP_STRIDE)
+        for (uint64_t bit = 0; bit < bits; bit += stride)
             expect_flip_is_named(fixture, sim, names.items[i], bit);
     }
     Findings findings = NO_FINDINGS;

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "engine/base/slice.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "tests/unit/require.h"
 
 /* Called once for each input; returns 0. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -14,10 +12,4 @@ static inline Slice fuzz_input(const uint8_t *data, size_t size)
     return (Slice){(const char *)data, size};
 }
 
-#define fuzz_check(condition)                                                                      \
-    do {                                                                                           \
-        if (!(condition)) {                                                                        \
-            fprintf(stderr, "%s:%d: not so: %s\n", __FILE__, __LINE__, #condition);                \
-            abort();                                                                               \
-        }                                                                                          \
-    } while (0)
+#define fuzz_check(condition) require(condition)

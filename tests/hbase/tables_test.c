@@ -36,19 +36,9 @@ static Cell cell_in(const char *row, const char *value, int64_t time)
     return (Cell){slice_of(row), SLICE("f"), SLICE("q"), slice_of(value), .time = time};
 }
 
-static int put_if(Table *table, const Check *check, Cell cell)
-{
-    Batch batch = {0};
-    int result = batch_put(&batch, &cell);
-    if (result == 0)
-        result = table_write_if(table, check, &batch);
-    batch_free(&batch);
-    return result;
-}
-
 static void put_cell(Table *table, Cell cell)
 {
-    assert_ok(put_if(table, NULL, cell));
+    assert_ok(try_put_if(table, NULL, cell));
 }
 
 /* Returns whether it is verbatim. */
@@ -175,6 +165,7 @@ static void long_scans_see_each_row_once(void **state)
     assert_int_equal(tally(table, &scan).rows, 5000);
 }
 
+/* It reads the rows of the two tests before it. */
 static void filters_run_on_the_server(void **state)
 {
     Mounts *mounts = *state;
@@ -214,7 +205,7 @@ static void limits_are_met_and_named(void **state)
     char *bytes = NEW_ARRAY(char, HBASE_CELL_MAX_DEFAULT);
     memset(bytes, 'z', KEY_MAX);
     Cell cell = {{bytes, KEY_MAX}, SLICE("f"), {bytes, KEY_MAX}, SLICE("v"), .time = TIME_AUTO};
-    assert_refused(put_if(table, NULL, cell), ENAMETOOLONG, "HBase's limit");
+    assert_refused(try_put_if(table, NULL, cell), ENAMETOOLONG, "HBase's limit");
     assert_int_equal(tally(table, &(Scan){.range.start = cell.row}).rows, 0);
     cell.row.len -= 100;
     put_cell(table, cell);
@@ -225,7 +216,7 @@ static void limits_are_met_and_named(void **state)
     cell.value = (Slice){bytes, HBASE_CELL_MAX_DEFAULT - 24 - strlen("bigfq")};
     put_cell(table, cell);
     cell.value.len++;
-    assert_refused(put_if(table, NULL, cell), EFBIG, "max_cell");
+    assert_refused(try_put_if(table, NULL, cell), EFBIG, "max_cell");
     free(bytes);
 
     assert_refused(table_flush(table), ENOTSUP, "HBase shell");
@@ -251,19 +242,8 @@ typedef struct Racer {
 static void *count_laps(void *argument)
 {
     Racer *racer = argument;
-    Buffer storage = {0};
-    while (racer->result >= 0 && racer->wins < LAPS) {
-        Cell cell = cell_in("counter", "", 0);
-        racer->result = table_get(racer->table, &cell, &storage);
-        char next[24];
-        snprintf(next, sizeof next, "%ld", strtol(buffer_text(&storage), NULL, 10) + racer->step);
-        Check check = {cell.row, cell.family, cell.qualifier, !racer->result,
-                       buffer_slice(&storage)};
-        if (racer->result >= 0)
-            racer->result = put_if(racer->table, &check, cell_in("counter", next, TIME_AUTO));
-        racer->wins += racer->result > 0;
-    }
-    buffer_free(&storage);
+    for (; racer->result == 0 && racer->wins < LAPS; racer->wins++)
+        racer->result = try_increment(racer->table, "counter", racer->step);
     return NULL;
 }
 
@@ -275,8 +255,8 @@ static void *create_empty_cells(void *argument)
         snprintf(row, sizeof row, "lock%d", lap);
         Cell cell = cell_in(row, "", TIME_AUTO);
         pthread_barrier_wait(racer->start);
-        int result = put_if(racer->table,
-                            &(Check){cell.row, cell.family, cell.qualifier, .absent = true}, cell);
+        int result = try_put_if(
+            racer->table, &(Check){cell.row, cell.family, cell.qualifier, .absent = true}, cell);
         racer->wins += result > 0;
         racer->result = MIN(racer->result, result);
     }
@@ -345,7 +325,7 @@ static void settings_reach_another_mount(void **state)
     assert_int_equal(regions.count, 3);
 
     assert_ok(table_drop(table));
-    assert_refused(put_if(other, NULL, cell_in("r", "v", TIME_AUTO)), ENOENT, "no table");
+    assert_refused(try_put_if(other, NULL, cell_in("r", "v", TIME_AUTO)), ENOENT, "no table");
     region_list_free(&regions);
     schema_free(&schema);
     table_release(other);

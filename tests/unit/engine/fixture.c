@@ -73,17 +73,41 @@ Cell cell_at(const char *row, const char *column)
     return cell;
 }
 
+int try_put_if(Table *table, const Check *check, Cell cell)
+{
+    Batch batch = {0};
+    int result = batch_put(&batch, &cell);
+    if (result == 0)
+        result = table_write_if(table, check, &batch);
+    batch_free(&batch);
+    return result;
+}
+
 int try_put(Table *table, const char *row, const char *column, const char *value, int64_t time)
 {
     Cell cell = cell_at(row, column);
     cell.value = slice_of(value);
     cell.time = time;
-    Batch batch = {0};
-    int result = batch_put(&batch, &cell);
-    if (result == 0)
-        result = table_write(table, &batch);
-    batch_free(&batch);
-    return result;
+    int result = try_put_if(table, NULL, cell);
+    return MIN(result, 0);
+}
+
+int try_increment(Table *table, const char *row, int step)
+{
+    Buffer storage = {0};
+    int result = 0;
+    while (result == 0) {
+        Cell cell = cell_at(row, "f:q");
+        int found = table_get(table, &cell, &storage);
+        char next[24];
+        snprintf(next, sizeof next, "%ld", strtol(buffer_text(&storage), NULL, 10) + step);
+        Check check = {cell.row, cell.family, cell.qualifier, !found, buffer_slice(&storage)};
+        cell.value = slice_of(next);
+        cell.time = TIME_AUTO;
+        result = found < 0 ? found : try_put_if(table, &check, cell);
+    }
+    buffer_free(&storage);
+    return MIN(result, 0);
 }
 
 void put(Fixture *fixture, const char *row, const char *column, const char *value, int64_t time)

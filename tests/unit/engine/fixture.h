@@ -34,6 +34,12 @@ Cell cell_at(const char *row, const char *column);
 int try_put(Table *table, const char *row, const char *column, const char *value, int64_t time);
 void put(Fixture *fixture, const char *row, const char *column, const char *value, int64_t time);
 
+/* As table_write_if(), with one cell. */
+int try_put_if(Table *table, const Check *check, Cell cell);
+
+/* Adds to the decimal counter in the row's "f:q", trying until its check passes. */
+int try_increment(Table *table, const char *row, int step);
+
 /* Rows "row00000000" and so on, each with one cell "f:q" of a few random hex digits. */
 typedef struct RowName {
     char text[24];

@@ -3,9 +3,9 @@
  * see each row once and whole, and a shared counter must lose nothing.
  */
 #include "tests/unit/engine/fixture.h"
+#include "tests/unit/require.h"
 
 #include <pthread.h>
-#include <stdio.h>
 
 enum { WRITERS = 3, ROUNDS = 700, ROWS = 400 };
 
@@ -15,35 +15,6 @@ typedef struct Shared {
     Follower follower;
     atomic_size_t followed;
 } Shared;
-
-/* cmocka's assertions belong to the main thread. */
-static void require(bool holds, const char *what)
-{
-    if (!holds) {
-        fprintf(stderr, "%s: %s\n", what, error_message());
-        abort();
-    }
-}
-
-static void increment(Table *table)
-{
-    Buffer storage = {0};
-    Batch batch = {0};
-    for (int written = 0; !written; batch_clear(&batch)) {
-        Cell cell = cell_at("counter", "f:q");
-        int found = table_get(table, &cell, &storage);
-        char next[24];
-        snprintf(next, sizeof next, "%ld", strtol(buffer_text(&storage), NULL, 10) + 1);
-        Check check = {cell.row, cell.family, cell.qualifier, !found, buffer_slice(&storage)};
-        cell.value = slice_of(next);
-        cell.time = TIME_AUTO;
-        batch_put(&batch, &cell);
-        written = table_write_if(table, &check, &batch);
-        require(found >= 0 && written >= 0, "incrementing");
-    }
-    batch_free(&batch);
-    buffer_free(&storage);
-}
 
 /* Replaces a row with one that has the same value in both families. */
 static void rewrite_row(Table *table, size_t number, uint64_t value)
@@ -58,7 +29,7 @@ static void rewrite_row(Table *table, size_t number, uint64_t value)
         batch_delete_family(&batch, cell.row, cell.family);
         batch_put(&batch, &cell);
     }
-    require(table_write(table, &batch) == 0, "writing");
+    require(table_write(table, &batch) == 0);
     batch_free(&batch);
 }
 
@@ -70,7 +41,7 @@ static void *write_rows(void *argument)
     for (int round = 0; round < ROUNDS; round++) {
         rewrite_row(shared->fixture->table, random_below(&random, ROWS),
                     random_below(&random, 1000));
-        increment(shared->fixture->table);
+        require(try_increment(shared->fixture->table, "counter", 1) == 0);
     }
     shared->writers_left--;
     return NULL;
@@ -79,19 +50,17 @@ static void *write_rows(void *argument)
 static void expect_each_row_once_and_whole(Table *table, bool reverse)
 {
     Scanner *scanner = NULL;
-    require(table_scan(table, &(Scan){.prefix = SLICE("row"), .reverse = reverse}, &scanner) == 0,
-            "scanning");
+    require(table_scan(table, &(Scan){.prefix = SLICE("row"), .reverse = reverse}, &scanner) == 0);
     Cell cell;
     Buffer first = {0};
     for (size_t i = 0; i < ROWS; i++) {
         RowName row = row_name(reverse ? ROWS - 1 - i : i);
-        require(scanner_next(scanner, &cell) == 1 && slice_is(cell.row, row.text), "the next row");
+        require(scanner_next(scanner, &cell) == 1 && slice_is(cell.row, row.text));
         buffer_assign(&first, cell.value);
         require(scanner_next(scanner, &cell) == 1 && !cell.starts_row &&
-                    slice_equal(cell.value, buffer_slice(&first)),
-                "an atomic row");
+                slice_equal(cell.value, buffer_slice(&first)));
     }
-    require(scanner_next(scanner, &cell) == 0, "the end");
+    require(scanner_next(scanner, &cell) == 0);
     scanner_close(scanner);
     buffer_free(&first);
 }
@@ -99,8 +68,8 @@ static void expect_each_row_once_and_whole(Table *table, bool reverse)
 static void *read_rows(void *argument)
 {
     Shared *shared = argument;
-    for (bool reverse = false; shared->writers_left; reverse = !reverse) {
-        expect_each_row_once_and_whole(shared->fixture->table, reverse);
+    for (int round = 0; round < 2 || shared->writers_left; round++) {
+        expect_each_row_once_and_whole(shared->fixture->table, round % 2);
         read_metric(shared->fixture->store, "flushes_total");
     }
     return NULL;
@@ -121,7 +90,7 @@ static void run_commands(Shared *shared)
 {
     Fixture *fixture = shared->fixture;
     Random random = {7};
-    for (uint32_t round = 0; shared->writers_left; round++) {
+    for (uint32_t round = 0; round < 2 || shared->writers_left; round++) {
         RowName name = row_name(1 + random_below(&random, ROWS));
         Slice key = slice_of(name.text);
         assert_ok(table_split(fixture->table, &key, 1));

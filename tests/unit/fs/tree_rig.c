@@ -1,22 +1,13 @@
 #include "tests/unit/fs/tree_rig.h"
 
 #include "engine/lsm/lsm.h"
-
-#include <stdio.h>
-
-static void require(int result)
-{
-    if (result < 0) {
-        fprintf(stderr, "tree rig: %s\n", error_message());
-        abort();
-    }
-}
+#include "tests/unit/require.h"
 
 static void make_directory(TreeRig *rig, Slice parent, Slice name)
 {
     Node *node = NULL;
-    require(tree_rig_lookup(rig, parent, &node));
-    require(node_make_directory(node, name));
+    require(tree_rig_lookup(rig, parent, &node) >= 0);
+    require(node_make_directory(node, name) >= 0);
     node_release(node);
 }
 
@@ -25,8 +16,8 @@ void tree_rig_open(TreeRig *rig)
     rig->disk = sim_disk_new();
     manual_clock_init(&rig->clock, 1704067200 * SECOND);
     LsmOptions options = {sim_disk_as_disk(rig->disk), &rig->clock.clock, .memory = 128 * MIB};
-    require(lsm_open(&options, &rig->store));
-    require(tree_open(rig->store, &rig->tree));
+    require(lsm_open(&options, &rig->store) >= 0);
+    require(tree_open(rig->store, &rig->tree) >= 0);
     make_directory(rig, SLICE("tables"), SLICE("t"));
     make_directory(rig, SLICE("tables/t/families"), SLICE("f"));
     make_directory(rig, SLICE("tables/t/families"), SLICE("g"));
@@ -34,8 +25,8 @@ void tree_rig_open(TreeRig *rig)
 
 void tree_rig_close(TreeRig *rig)
 {
-    require(tree_close(rig->tree));
-    require(store_close(rig->store));
+    require(tree_close(rig->tree) >= 0);
+    require(store_close(rig->store) >= 0);
     sim_disk_free(rig->disk);
 }
 

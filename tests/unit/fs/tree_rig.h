@@ -1,5 +1,4 @@
-/* The tree without FUSE, over a store in memory that has the table "t" with families "f" and "g".
- */
+/* The tree without FUSE, over a store in memory whose table "t" has the families "f" and "g". */
 #pragma once
 
 #include "fs/root.h"
