@@ -25,29 +25,33 @@ enum { VERSION_NAME_MAX = 24 };
 /* Epoch milliseconds, with three decimals unless they are 0. Returns the end. */
 char *version_name_format(char *to, int64_t time);
 
-/* The same for many times, most of which share their millisecond with the one before. */
+/* The same for many times, most of which are within a day of the one before. */
 typedef struct VersionNamer {
-    uint64_t milliseconds;
-    size_t len; /* 0 at first */
+    uint64_t leading; /* the milliseconds but for their last eight digits; 0 at first */
+    size_t len;
     char digits[INTEGER_TEXT_MAX];
 } VersionNamer;
 
-static inline char *version_namer_format(VersionNamer *namer, char *to, int64_t time)
+HOT_INLINE char *version_namer_format(VersionNamer *namer, char *to, int64_t time)
 {
     uint64_t milliseconds = (uint64_t)time / 1000;
+    uint64_t leading = milliseconds / EIGHT_DIGITS;
+    if (!leading) {
+        to = unsigned_format(to, milliseconds);
+    } else {
+        if (leading != namer->leading) {
+            namer->leading = leading;
+            namer->len = (size_t)(unsigned_format(namer->digits, leading) - namer->digits);
+        }
+        to = (char *)memcpy(to, namer->digits, 8) + namer->len;
+        to = eight_digits_format(to, milliseconds % EIGHT_DIGITS);
+    }
     unsigned fraction = (unsigned)((uint64_t)time % 1000);
-    if (milliseconds != namer->milliseconds || !namer->len) {
-        namer->milliseconds = milliseconds;
-        namer->len = (size_t)(unsigned_format(namer->digits, milliseconds) - namer->digits);
-    }
-    to = (char *)memcpy(to, namer->digits, sizeof namer->digits) + namer->len;
-    if (fraction) {
-        *to++ = '.';
-        *to++ = (char)('0' + fraction / 100);
-        *to++ = (char)('0' + fraction / 10 % 10);
-        *to++ = (char)('0' + fraction % 10);
-    }
-    return to;
+    to[0] = '.';
+    to[1] = (char)('0' + fraction / 100);
+    to[2] = (char)('0' + fraction / 10 % 10);
+    to[3] = (char)('0' + fraction % 10);
+    return fraction ? to + 4 : to;
 }
 
 /* Takes only what those write. */

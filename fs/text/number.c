@@ -1,31 +1,16 @@
 #include "fs/text/number.h"
 
-#include "engine/base/coding.h"
 #include "engine/base/error.h"
 #include "fs/text/words.h"
 
 #include <glib.h>
 #include <inttypes.h>
 
-enum { EIGHT_DIGITS = 100000000 };
-#define ZEROES UINT64_C(0x3030303030303030)
-
-/* The digits of a number below 10^8, one to a byte, the first in the lowest. Each step halves
- * every lane at once, dividing by a multiplication. */
-static inline uint64_t spread_digits(uint64_t value)
-{
-    uint64_t fours = value / 10000 | (value % 10000) << 32;
-    uint64_t high = (fours * 10486 >> 20) & 0x0000007f0000007f;
-    uint64_t twos = high | (fours - high * 100) << 16;
-    high = (twos * 103 >> 10) & 0x000f000f000f000f;
-    return high | (twos - high * 10) << 8;
-}
-
 static inline char *format_leading(char *to, uint64_t value)
 {
     uint64_t digits = spread_digits(value);
     unsigned zeroes = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
-    return store64(to, (digits | ZEROES) >> 8 * zeroes) - zeroes;
+    return store64(to, (digits | ZERO_DIGITS) >> 8 * zeroes) - zeroes;
 }
 
 /* Below 100. Its end is known long before its digits are, so what follows need not wait. */
@@ -50,9 +35,9 @@ char *unsigned_format(char *to, uint64_t value)
         to = format_leading(to, high);
     } else {
         to = format_leading(to, high / EIGHT_DIGITS);
-        to = store64(to, spread_digits(high % EIGHT_DIGITS) | ZEROES);
+        to = eight_digits_format(to, high % EIGHT_DIGITS);
     }
-    return store64(to, spread_digits(value % EIGHT_DIGITS) | ZEROES);
+    return eight_digits_format(to, value % EIGHT_DIGITS);
 }
 
 char *integer_format(char *to, int64_t value)

@@ -6,6 +6,7 @@ enum {
     TRAILER = 8 + 4 * STREAM_COUNT,
     PROBES = 4,
     CACHE_LINE = 64,
+    PREFETCH_BYTES = 2048,
 };
 
 /* ---- Writing ---- */
@@ -234,6 +235,14 @@ bool block_seek(BlockReader *reader, const Target *target, Entry *entry)
     if (found)
         __builtin_prefetch(entry->value.data);
     return found;
+}
+
+void block_prefetch(const BlockReader *reader)
+{
+    for (const Decoder *in = reader->streams; in < reader->streams + STREAM_COUNT; in++) {
+        for (size_t at = 0; at < MIN(decoder_left(in), PREFETCH_BYTES); at += CACHE_LINE)
+            __builtin_prefetch(in->at + at);
+    }
 }
 
 void block_reader_free(BlockReader *reader)

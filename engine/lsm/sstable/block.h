@@ -92,6 +92,9 @@ void block_open(BlockReader *reader, Slice contents);
 /* Reads the first entry that is not before `target`; false if there is none. */
 bool block_seek(BlockReader *reader, const Target *target, Entry *entry);
 
+/* Asks the processor for the next few dozen entries. */
+void block_prefetch(const BlockReader *reader);
+
 bool block_next(BlockReader *reader, Entry *entry);
 
 /* The same if the next entry is sure to have the row and time that `entry` has; else false. */

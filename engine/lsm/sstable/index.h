@@ -3,6 +3,9 @@
  *
  *   count          4 bytes
  *   summary size   4
+ *   prefix size    4
+ *   prefix         what all the keys' rows start with
+ *   head...        8 each: key_head() of the rest of the row, which settles most searches
  *   slot...        36 each: page offset 8, page size 4, cells 8, bytes 8, key offset 4,
  *                  row length 2, qualifier length 2
  *   summary        a section's is the Bloom filter of its rows (bloom.h); the top index's is the
@@ -37,7 +40,7 @@ typedef struct IndexBuilder {
 
 void index_add(IndexBuilder *builder, const IndexEntry *entry);
 
-/* Replaces `contents` with the page's, and empties the builder. */
+/* Replaces `contents` with the page's, and empties the builder, which must have an entry. */
 void index_finish(IndexBuilder *builder, Slice summary, Buffer *contents);
 
 void index_builder_free(IndexBuilder *builder);
@@ -47,6 +50,8 @@ typedef struct Index {
     PageKey key;
     Page *page; /* owned; NULL if another keeps it */
     size_t count;
+    Slice prefix;
+    const char *heads;
     const char *slots;
     Slice summary;
     Slice keys;
@@ -61,6 +66,7 @@ static inline bool index_is(const Index *index, PageKey key)
     return index->count && index->key.offset == key.offset && index->key.file == key.file;
 }
 
+PageHandle index_page(const Index *index, size_t position);
 IndexEntry index_entry(const Index *index, size_t position);
 
 /* The first entry whose key is not before `target`, or the count. */

@@ -68,7 +68,7 @@ static bool bloom_admits(RunCursor *reader, uint64_t hash)
 
 static int open_section(RunCursor *reader)
 {
-    PageHandle page = index_entry(&reader->top, reader->section_position).page;
+    PageHandle page = index_page(&reader->top, reader->section_position);
     return index_memo_open(&reader->memo, reader->part->sstable, page, &reader->section);
 }
 
@@ -107,7 +107,10 @@ static int seek_in_part(RunCursor *reader, const Target *target)
     result = load_block(reader);
     if (result < 0)
         return result;
-    return conclude(reader, block_seek(&reader->block, target, &reader->cursor.entry));
+    bool found = block_seek(&reader->block, target, &reader->cursor.entry);
+    if (!target->lookup)
+        block_prefetch(&reader->block);
+    return conclude(reader, found);
 }
 
 /* Finds the first entry from `target` on, in the part at `index` or a later one. */
@@ -151,8 +154,10 @@ static int next_block(RunCursor *reader)
     }
     if (result == 0)
         result = load_block(reader);
-    return result < 0 ? result
-                      : conclude(reader, block_next(&reader->block, &reader->cursor.entry));
+    if (result < 0)
+        return result;
+    block_prefetch(&reader->block);
+    return conclude(reader, block_next(&reader->block, &reader->cursor.entry));
 }
 
 __attribute__((noinline)) static int next_entry(RunCursor *reader)

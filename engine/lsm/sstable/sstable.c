@@ -132,5 +132,5 @@ int sstable_open_top(Sstable *sstable, Index *index)
 
 int sstable_open_section(Sstable *sstable, const Index *top, size_t position, Index *index)
 {
-    return sstable_open_index(sstable, index_entry(top, position).page, index);
+    return sstable_open_index(sstable, index_page(top, position), index);
 }

@@ -13,7 +13,7 @@ Pipeline pipeline_open(Digest *found)
     return pipeline;
 }
 
-static void exchange(Pipeline *pipeline)
+void pipeline_exchange(Pipeline *pipeline)
 {
     Buffer *requests = &pipeline->requests;
     Buffer *replies = &pipeline->replies;
@@ -32,12 +32,12 @@ static void exchange(Pipeline *pipeline)
 void pipeline_pump(Pipeline *pipeline)
 {
     if (pipeline->requests.len >= ENOUGH_REQUESTS)
-        exchange(pipeline);
+        pipeline_exchange(pipeline);
 }
 
 void pipeline_close(Pipeline *pipeline)
 {
-    exchange(pipeline);
+    pipeline_exchange(pipeline);
     close(pipeline->descriptor);
     buffer_free(&pipeline->requests);
     buffer_free(&pipeline->replies);

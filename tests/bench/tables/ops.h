@@ -12,7 +12,10 @@ typedef struct Pipeline {
 
 Pipeline pipeline_open(Digest *found);
 
-/* Sends the requests if there are enough of them, and reads all of their replies. */
+/* Sends the requests, and reads all of their replies. */
+void pipeline_exchange(Pipeline *pipeline);
+
+/* The same, if there are enough of them. */
 void pipeline_pump(Pipeline *pipeline);
 
 /* Sends what is left. */

@@ -10,7 +10,7 @@
 /* Like grep, it may exit 1 for what it did not find. */
 #define GET(redirection) "cellfs get " TABLE " <" KEYS_FILE " " redirection " || (($? == 1))"
 
-enum { ROWS = 10000000, GETS = 1000000, PREFIX_SCANS = 10000, PREFIX_LEN = 4 };
+enum { ROWS = 10000000, GETS = 1000000, PREFIX_SCANS = 10000, PREFIX_LEN = 4, SCANS_AT_ONCE = 250 };
 
 /* The same rows in both systems. */
 typedef struct Pair {
@@ -160,7 +160,8 @@ static void prefixes_by_ops(G_GNUC_UNUSED const Pair *pair, Digest *found)
     Pipeline pipeline = pipeline_open(found);
     for (unsigned turn = 0; turn < PREFIX_SCANS; turn++) {
         buffer_printf(&pipeline.requests, "scan\tprefix=" PREFIX_FORMAT "\n", prefix_at(turn));
-        pipeline_pump(&pipeline);
+        if (turn % SCANS_AT_ONCE == 0)
+            pipeline_exchange(&pipeline);
     }
     pipeline_close(&pipeline);
 }
