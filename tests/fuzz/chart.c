@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "engine/base/coding.h"
-#include "fs/series/chart/chart.h"
+#include "fs/series/chart/figure.h"
 #include "tsdb/point.h"
 
 static void check_text(Buffer *text, size_t bound)
@@ -26,21 +26,27 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const char *const zones[] = {"UTC", "Asia/Kathmandu", "America/Sao_Paulo"};
     g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(zones[size % COUNT_OF(zones)]);
     Decoder in = decoder_of(fuzz_input(data, size));
-    Chart chart = {.title = decode_slice(&in), .unit = "B", .zone = zone};
+    Chart chart = {.title = decode_slice(&in), .zone = zone};
     while (decoder_left(&in)) {
         uint64_t line = decode_varint(&in);
         int64_t time = (int64_t)decode64(&in);
         Value value = {.bits = decode64(&in)};
         chart_add(&chart, line, time, value.real, value.real, value.real);
     }
-    for (size_t i = 0; i < chart.lines.count; i++)
-        buffer_append(&chart.lines.items[i].label, chart.title);
+    for (size_t i = 0; i < chart.lines.count; i++) {
+        static const char *const columns[] = {"a", "b", "c", "d", "e"};
+        ChartLine *line = &chart.lines.items[i];
+        chart_extend_label(line, chart.title);
+        line->column = slice_of(columns[line->key % COUNT_OF(columns)]);
+        line->unit = line->key % COUNT_OF(columns) ? "B" : "°C/s";
+    }
+    Figure figure = figure_arrange(&chart);
 
     Buffer out = {0};
-    chart_write_plot(&chart, &out);
-    check_text(&out, 16 * KIB);
+    figure_write_plot(&figure, &out);
+    check_text(&out, 32 * KIB);
     out.len = 0;
-    chart_write_svg(&chart, &out);
+    figure_write_svg(&figure, &out);
     check_text(&out, MIB);
     check_markup(&out);
     fuzz_check(chart.title.len || !(strstr(out.data, "nan") || strstr(out.data, "inf")));
