@@ -1,7 +1,7 @@
 /* Telling text from other bytes, quickly where it is ASCII. */
 #pragma once
 
-#include "engine/base/slice.h"
+#include "fs/text/block.h"
 
 #define UTF8_BOM SLICE("\xEF\xBB\xBF")
 
@@ -27,17 +27,29 @@ static inline bool word_is_special(uint64_t word, char a, char b)
     return marks & (ones * 0x80);
 }
 
+HOT_INLINE bool block_is_special(const char *bytes, char a, char b)
+{
+    ByteBlock block = block_load((Slice){bytes, BLOCK_BYTES});
+    return block_mask((block < ' ') | (block == 0x7f) | (block == (signed char)a) |
+                      (block == (signed char)b));
+}
+
 /* Whether the bytes are all printable ASCII other than `a` and `b`: the usual case, in which an
  * output format can copy them as they are. */
 HOT_INLINE bool bytes_are_plain(Slice bytes, char a, char b)
 {
-    uint64_t word = 0x4141414141414141;
-    if (bytes.len >= 8) {
-        for (size_t at = 0; at + 8 < bytes.len; at += 8) {
-            memcpy(&word, bytes.data + at, 8);
-            if (word_is_special(word, a, b))
+    if (bytes.len >= BLOCK_BYTES) {
+        for (size_t at = 0; at + BLOCK_BYTES < bytes.len; at += BLOCK_BYTES) {
+            if (block_is_special(bytes.data + at, a, b))
                 return false;
         }
+        return !block_is_special(bytes.data + bytes.len - BLOCK_BYTES, a, b);
+    }
+    uint64_t word = 0x4141414141414141;
+    if (bytes.len >= 8) {
+        memcpy(&word, bytes.data, 8);
+        if (word_is_special(word, a, b))
+            return false;
         memcpy(&word, bytes.data + bytes.len - 8, 8);
     } else if (bytes.len >= 4) {
         uint32_t halves[2];

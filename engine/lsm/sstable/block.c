@@ -3,10 +3,10 @@
 enum {
     RESTART_INTERVAL = 32,
     RESTART_SIZE = 2 * STREAM_COUNT,
-    TRAILER = 8 + 4 * STREAM_COUNT,
+    HEADER = 8 + 4 + 4 * STREAM_COUNT,
     PROBES = 4,
     CACHE_LINE = 64,
-    PREFETCH_BYTES = 2048,
+    PREFETCH_BYTES = 1024,
 };
 
 /* ---- Writing ---- */
@@ -101,12 +101,13 @@ Slice block_last_qualifier(const BlockBuilder *builder)
 
 void block_finish(BlockBuilder *builder, Buffer *out)
 {
-    for (size_t i = 0; i < STREAM_COUNT; i++)
-        buffer_append(out, buffer_slice(&builder->streams[i]));
-    buffer_append(out, buffer_slice(&builder->restarts));
     encode64(out, (uint64_t)builder->base_time);
-    for (size_t i = 0; i < STREAM_COUNT; i++) {
+    encode32(out, (uint32_t)builder->restarts.len);
+    for (size_t i = 0; i < STREAM_COUNT; i++)
         encode32(out, (uint32_t)builder->streams[i].len);
+    buffer_append(out, buffer_slice(&builder->restarts));
+    for (size_t i = 0; i < STREAM_COUNT; i++) {
+        buffer_append(out, buffer_slice(&builder->streams[i]));
         builder->streams[i].len = 0;
     }
     builder->restarts.len = builder->count = 0;
@@ -132,18 +133,17 @@ static bool give_up(BlockReader *reader)
 
 void block_open(BlockReader *reader, Slice contents)
 {
-    Slice body = slice_head(contents, contents.len - MIN(contents.len, TRAILER));
-    Decoder trailer = decoder_of(slice_skip(contents, body.len));
-    Decoder in = decoder_of(body);
-    reader->base_time = reader->time = (int64_t)decode64(&trailer);
+    Decoder in = decoder_of(contents);
+    Decoder header = decoder_of(decode_bytes(&in, HEADER));
+    reader->base_time = reader->time = (int64_t)decode64(&header);
+    reader->restarts = decode_bytes(&in, decode32(&header));
     for (size_t i = 0; i < STREAM_COUNT; i++) {
-        reader->whole[i] = decode_bytes(&in, decode32(&trailer));
+        reader->whole[i] = decode_bytes(&in, decode32(&header));
         reader->streams[i] = decoder_of(reader->whole[i]);
     }
-    reader->restarts = decode_bytes(&in, decoder_left(&in));
     reader->row.len = 0;
     reader->malformed = false;
-    if (trailer.failed || reader->restarts.len < RESTART_SIZE)
+    if (in.failed || reader->restarts.len < RESTART_SIZE)
         give_up(reader);
 }
 
@@ -181,6 +181,8 @@ bool block_next(BlockReader *reader, Entry *entry)
     entry->qualifier = qualifier ? qualifier_at(reader->whole[STREAM_KEYS], qualifier, &malformed)
                                  : decode_slice(keys);
     entry->value = decode_bytes(&reader->streams[STREAM_VALUES], decode_varint(&heads));
+    __builtin_prefetch(entry->value.data + PREFETCH_BYTES);
+    __builtin_prefetch(keys->at + PREFETCH_BYTES);
     entry->time = read_time(reader, (TimeCode)((head & HEAD_TIME_CODE) >> 1));
     entry->verbatim = head & HEAD_VERBATIM;
     reader->streams[STREAM_HEADS].at = heads.at;

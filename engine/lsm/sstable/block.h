@@ -2,10 +2,10 @@
  * Data blocks. The entries are in order, each spread over four streams. Like bytes lie together,
  * which halves both the size after zstd and its work, and a search touches no values.
  *
- *   heads, times, keys, values
- *   restart...      2 bytes a stream: where every 32nd entry starts. It needs no entry before it.
  *   base time       8 bytes
- *   stream sizes    4 bytes each
+ *   sizes           4 bytes each, of the restarts and the streams
+ *   restart...      2 bytes a stream: where every 32nd entry starts. It needs no entry before it.
+ *   heads, times, keys, values
  *
  * An entry is, with every number a varint:
  *

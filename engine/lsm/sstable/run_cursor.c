@@ -20,6 +20,7 @@ typedef struct RunCursor {
     size_t streak;
 
     const Part *part;
+    bool is_clipped;     /* its file goes on past its range */
     bool has_lone_cells; /* that file has one entry a cell, and no tombstone */
     Index top;
     Index section;
@@ -33,14 +34,17 @@ typedef struct RunCursor {
 static int load_block(RunCursor *reader)
 {
     Sstable *sstable = reader->part->sstable;
-    IndexEntry listed = index_entry(&reader->section, reader->block_position);
-    reader->part_ends_here = slice_compare(listed.row, reader->part->range.stop) >= 0;
-    if (!page_is(reader->page, (PageKey){sstable->facts.number, listed.page.offset})) {
+    PageHandle handle = index_page(&reader->section, reader->block_position);
+    reader->part_ends_here =
+        reader->is_clipped &&
+        slice_compare(index_entry(&reader->section, reader->block_position).row,
+                      reader->part->range.stop) >= 0;
+    if (!page_is(reader->page, (PageKey){sstable->facts.number, handle.offset})) {
         Caching caching = reader->caching;
         if (caching == CACHE_FILL && ++reader->streak > CACHED_STREAK)
             caching = CACHE_PEEK;
         page_release(reader->page);
-        int result = sstable_read_page(sstable, listed.page, caching, &reader->page);
+        int result = sstable_read_page(sstable, handle, caching, &reader->page);
         if (result < 0)
             return result;
         local_counter_add(&reader->block_reads, 1);
@@ -94,6 +98,7 @@ static int seek_in_part(RunCursor *reader, const Target *target)
     const SstableFacts *facts = &reader->part->sstable->facts;
     if (facts->newest < reader->from && !facts->tombstones)
         return 0;
+    reader->is_clipped = !slice_equal(reader->part->range.stop, buffer_slice(&facts->stop_row));
     reader->has_lone_cells = facts->most_versions == 1 && !facts->tombstones;
     int result = find_section(reader, target);
     if (result <= 0)
