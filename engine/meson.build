@@ -2,6 +2,7 @@ engine_sources = files(
   'base/arena.c',
   'base/buffer.c',
   'base/cancel.c',
+  'base/compression.c',
   'base/error.c',
   'base/log.c',
   'base/memory.c',

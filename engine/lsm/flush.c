@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/log.h"
+#include "engine/base/order.h"
 #include "engine/lsm/catalog.h"
 
 #include <unistd.h>
@@ -84,9 +85,7 @@ static int write_table(LsmTable *table, Generation *generation, FlushedList *flu
 
 static int compare_flushed(const void *a, const void *b)
 {
-    uint64_t first = ((const Flushed *)a)->family;
-    uint64_t second = ((const Flushed *)b)->family;
-    return (first > second) - (first < second);
+    return uint64_order(&((const Flushed *)a)->family, &((const Flushed *)b)->family);
 }
 
 /* Sets `*draft` to `shape` with its new runs, or leaves it NULL if it has none. */

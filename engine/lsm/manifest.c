@@ -17,6 +17,7 @@
 #include "engine/lsm/manifest.h"
 
 #include "engine/base/hash.h"
+#include "engine/base/order.h"
 #include "engine/layout.h"
 #include "engine/lsm/directory.h"
 #include "engine/lsm/version.h"
@@ -25,9 +26,7 @@
 
 static int compare_sstables(const void *a, const void *b)
 {
-    uint64_t first = (*(Sstable *const *)a)->facts.number;
-    uint64_t second = (*(Sstable *const *)b)->facts.number;
-    return (first > second) - (first < second);
+    return uint64_order(&(*(Sstable *const *)a)->facts.number, &(*(Sstable *const *)b)->facts.number);
 }
 
 SstableList manifest_sstables(const Manifest *manifest)

@@ -1,6 +1,7 @@
 #include "engine/lsm/recovery.h"
 
 #include "engine/base/error.h"
+#include "engine/base/order.h"
 #include "engine/lsm/catalog.h"
 #include "engine/lsm/directory.h"
 #include "engine/lsm/wal/reader.h"
@@ -61,9 +62,7 @@ static void adopt_manifest(LsmStore *store, const Manifest *manifest)
 
 static int compare_known(const void *a, const void *b)
 {
-    uint64_t first = ((const Known *)a)->destination.family;
-    uint64_t second = ((const Known *)b)->destination.family;
-    return (first > second) - (first < second);
+    return uint64_order(&((const Known *)a)->destination.family, &((const Known *)b)->destination.family);
 }
 
 static KnownList list_families(const LsmStore *store)

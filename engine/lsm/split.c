@@ -1,5 +1,4 @@
-/* Splitting and merging regions. Both change only the manifest; later compactions part the files.
- */
+/* Splitting and merging regions, which change only the manifest. Compactions part the files. */
 #include "engine/lsm/split.h"
 
 #include "engine/base/error.h"

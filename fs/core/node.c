@@ -21,13 +21,13 @@ Node *node_new(Node *parent, Slice name, const NodeOps *ops, size_t size)
 
 Node *node_retain(Node *node)
 {
-    atomic_fetch_add_explicit(&node->references, 1, memory_order_relaxed);
+    reference_take(&node->references);
     return node;
 }
 
 void node_release(Node *node)
 {
-    while (node && atomic_fetch_sub(&node->references, 1) == 1) {
+    while (node && reference_drop(&node->references)) {
         Node *parent = node->parent;
         if (node->ops->destroy)
             node->ops->destroy(node);

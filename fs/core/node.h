@@ -13,10 +13,9 @@
 
 #include "engine/base/buffer.h"
 #include "engine/base/error.h"
+#include "engine/base/references.h"
 #include "fs/core/handle.h"
 #include "fs/core/listing.h"
-
-#include <stdatomic.h>
 
 typedef struct Node Node;
 typedef struct NodeOps NodeOps;
@@ -78,7 +77,7 @@ struct Node {
     Node *parent; /* retained; NULL for the root */
     Slice name;   /* with a NUL after it */
     uint64_t ino; /* a hash of the path */
-    atomic_uint references;
+    atomic_size_t references;
     atomic_bool gone;
 };
 

@@ -58,7 +58,6 @@ static const struct {
     {"~", COMPARE_MATCH},
 };
 
-/* Cuts at the first sign of comparison. */
 bool view_split_condition(Slice text, Slice *column, Comparison *comparison, Slice *operand)
 {
     for (size_t at = 0; at < text.len; at++) {

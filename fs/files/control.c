@@ -37,12 +37,12 @@ typedef struct Job {
     Event ended;
     bool done;
     Failure failure;
-    atomic_uint references;
+    atomic_size_t references;
 } Job;
 
 static void job_release(Job *job)
 {
-    if (atomic_fetch_sub(&job->references, 1) != 1)
+    if (!reference_drop(&job->references))
         return;
     node_release(job->file);
     vector_free(&job->words);

@@ -34,7 +34,7 @@ typedef struct Stream {
     bool follows;
     uint64_t size; /* as reported */
     atomic_bool cancelled;
-    atomic_uint references;
+    atomic_size_t references;
 
     pthread_mutex_t lock;
     Event progress;
@@ -67,7 +67,7 @@ void source_wake(Source *source)
 
 static void stream_release(Stream *stream)
 {
-    if (atomic_fetch_sub(&stream->references, 1) != 1)
+    if (!reference_drop(&stream->references))
         return;
     for (size_t i = 0; i < stream->chunks.count; i++)
         buffer_free(&stream->chunks.items[i]);

@@ -11,13 +11,11 @@
  */
 #include "tsdb/codec/values.h"
 
+#include "engine/base/compression.h"
 #include "engine/cell.h"
 #include "tsdb/codec/decimal.h"
 #include "tsdb/codec/integers.h"
 #include "tsdb/util/vectorized.h"
-
-#include <pthread.h>
-#include <zstd.h>
 
 /* ---- Floats ---- */
 
@@ -135,42 +133,6 @@ VECTORIZED static int decode_floats(Decoder *in, Value *values, size_t count, Ar
 
 /* ---- Strings ---- */
 
-/* Making a zstd context costs more than using it on a column, so each thread keeps its own. */
-typedef struct Contexts {
-    ZSTD_CCtx *compression;
-    ZSTD_DCtx *decompression;
-} Contexts;
-
-static pthread_key_t contexts_key;
-
-static void free_contexts(void *memory)
-{
-    Contexts *contexts = memory;
-    ZSTD_freeCCtx(contexts->compression);
-    ZSTD_freeDCtx(contexts->decompression);
-    free(contexts);
-}
-
-static void make_contexts_key(void)
-{
-    pthread_key_create(&contexts_key, free_contexts);
-}
-
-static Contexts *thread_contexts(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_contexts_key);
-    Contexts *contexts = pthread_getspecific(contexts_key);
-    if (contexts)
-        return contexts;
-    contexts = NEW(Contexts);
-    *contexts = (Contexts){ZSTD_createCCtx(), ZSTD_createDCtx()};
-    if (!contexts->compression || !contexts->decompression)
-        memory_exhausted(sizeof *contexts);
-    pthread_setspecific(contexts_key, contexts);
-    return contexts;
-}
-
 static void encode_strings(Buffer *out, const Value *values, size_t count, Arena *scratch)
 {
     enum { WORTH_COMPRESSING = 48, LEVEL = 1 };
@@ -185,9 +147,8 @@ static void encode_strings(Buffer *out, const Value *values, size_t count, Arena
     Slice stored = {plain, size};
     if (size >= WORTH_COMPRESSING) {
         char *packed = arena_alloc(scratch, size);
-        size_t len =
-            ZSTD_compressCCtx(thread_contexts()->compression, packed, size - 1, plain, size, LEVEL);
-        if (!ZSTD_isError(len))
+        size_t len = compress_bytes(stored, LEVEL, packed, size - 1);
+        if (len)
             stored = (Slice){packed, len};
     }
     encode_varint(out, size);
@@ -205,8 +166,7 @@ static void decode_strings(Decoder *in, Value *values, size_t count, Arena *aren
     char *plain = arena_alloc(arena, size);
     if (stored.len == size) {
         bytes_copy(plain, stored);
-    } else if (ZSTD_decompressDCtx(thread_contexts()->decompression, plain, size, stored.data,
-                                   stored.len) != size) {
+    } else if (!decompress_bytes(stored, plain, size)) {
         decoder_fail(in);
         return;
     }

@@ -3,7 +3,7 @@
 #include "engine/base/cancel.h"
 
 /* Stepping is cheaper than seeking, so a reader steps over this many entries before it seeks. */
-enum { STEPS_BEFORE_SEEK = 24, CANCEL_INTERVAL = 1024 };
+enum { STEPS_BEFORE_SEEK = 24 };
 
 static void choose_qualifiers(FamilyReader *reader, const Scan *scan)
 {
@@ -138,8 +138,8 @@ int family_reader_settle(FamilyReader *reader)
         }
         useless = !reader->versions_left || reader->sieve.cell_spent ? useless + 1 : 0;
         int result = useless > STEPS_BEFORE_SEEK ? leap(reader) : merge_next(&reader->merge);
-        if (result == 0 && passed % CANCEL_INTERVAL == 0)
-            result = cancel_check();
+        if (result == 0)
+            result = cancel_poll(passed);
         if (result < 0)
             return result;
     }

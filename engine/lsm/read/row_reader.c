@@ -3,8 +3,6 @@
 #include "engine/base/cancel.h"
 #include "engine/base/hash.h"
 
-enum { CANCEL_INTERVAL = 1024 };
-
 static int add_test(RowReader *reader, const Condition *condition)
 {
     Tree *tree = NULL;
@@ -127,8 +125,8 @@ static int seek_passing(Test *test, Slice row)
         result = condition_test(test->condition, test->reader.entry->value);
         if (result == 0)
             result = family_reader_next_row(&test->reader);
-        if (result == 0 && tried % CANCEL_INTERVAL == 0)
-            result = cancel_check();
+        if (result == 0)
+            result = cancel_poll(tried);
     }
     return MIN(result, 0);
 }
@@ -177,7 +175,7 @@ static inline int enter_next_row(RowReader *reader)
         Slice row = reader->pending.items[0]->entry->row;
         if (!key_before_stop(row, reader->region_stop))
             row_reader_count(reader, row);
-        int result = ++reader->rows_seen % CANCEL_INTERVAL ? 0 : cancel_check();
+        int result = cancel_poll(++reader->rows_seen);
         if (result == 0)
             result = reader->match || reader->tests.count ? filter_row(reader, row) : 1;
         if (result) {

@@ -1,5 +1,6 @@
 #include "engine/lsm/sstable/packer.h"
 
+#include "engine/base/wait.h"
 #include "engine/cell.h"
 
 /* Less than this is not worth waking a thread for. */
@@ -29,16 +30,10 @@ static void pack_remaining(Packer *packer)
     }
 }
 
-static void await(sem_t *semaphore)
-{
-    while (sem_wait(semaphore) != 0)
-        continue;
-}
-
 static void *help(void *argument)
 {
     Packer *packer = argument;
-    for (await(&packer->started); packer->section; await(&packer->started)) {
+    for (wait_for_post(&packer->started); packer->section; wait_for_post(&packer->started)) {
         pack_remaining(packer);
         sem_post(&packer->finished);
     }
@@ -78,7 +73,7 @@ void packer_finish(Packer *packer)
     pack_remaining(packer);
     /* If the thread has not even woken, take the call back rather than wait for it. */
     if (packer->helping && sem_trywait(&packer->started) != 0)
-        await(&packer->finished);
+        wait_for_post(&packer->finished);
     packer->section = NULL;
 }
 

@@ -1,13 +1,13 @@
 #include "engine/lsm/sstable/page.h"
 
 #include "engine/base/coding.h"
+#include "engine/base/compression.h"
 #include "engine/base/error.h"
 #include "engine/base/hash.h"
 #include "engine/cell.h"
 #include "engine/lsm/directory.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <zstd.h>
 
 typedef enum Codec { CODEC_PLAIN, CODEC_ZSTD } Codec;
@@ -16,42 +16,6 @@ enum { DEFAULT_LEVEL = 1 };
 
 /* No page is larger than one that holds the largest cell. */
 #define PAGE_SIZE_MAX (VALUE_MAX + 16 * MIB)
-
-/* zstd's working memory, which each thread keeps from its first use. */
-typedef struct Contexts {
-    ZSTD_CCtx *compress;
-    ZSTD_DCtx *decompress;
-} Contexts;
-
-static pthread_key_t contexts_key;
-static pthread_once_t contexts_once = PTHREAD_ONCE_INIT;
-
-static void contexts_free(void *value)
-{
-    Contexts *contexts = value;
-    ZSTD_freeCCtx(contexts->compress);
-    ZSTD_freeDCtx(contexts->decompress);
-    free(contexts);
-}
-
-static void contexts_key_create(void)
-{
-    pthread_key_create(&contexts_key, contexts_free);
-}
-
-static Contexts *thread_contexts(void)
-{
-    pthread_once(&contexts_once, contexts_key_create);
-    Contexts *contexts = pthread_getspecific(contexts_key);
-    if (!contexts) {
-        contexts = NEW(Contexts);
-        *contexts = (Contexts){ZSTD_createCCtx(), ZSTD_createDCtx()};
-        if (!contexts->compress || !contexts->decompress)
-            memory_exhausted(MIB);
-        pthread_setspecific(contexts_key, contexts);
-    }
-    return contexts;
-}
 
 static uint64_t page_checksum(PageKey key, Slice stored)
 {
@@ -65,13 +29,9 @@ size_t page_pack_bound(size_t len)
 
 size_t page_pack(Slice contents, int compression, char *to)
 {
-    size_t size = contents.len;
-    if (compression != COMPRESSION_NONE) {
-        size = ZSTD_compressCCtx(thread_contexts()->compress, to, ZSTD_compressBound(contents.len),
-                                 contents.data, contents.len,
-                                 compression == COMPRESSION_DEFAULT ? DEFAULT_LEVEL : compression);
-    }
-    bool worthwhile = !ZSTD_isError(size) && size < contents.len - contents.len / 16;
+    int level = compression == COMPRESSION_DEFAULT ? DEFAULT_LEVEL : compression;
+    size_t size = compression == COMPRESSION_NONE ? 0 : compress_bytes(contents, level, to, ZSTD_compressBound(contents.len));
+    bool worthwhile = size && size < contents.len - contents.len / 16;
     char *end = worthwhile ? to + size : bytes_copy(to, contents);
     *end++ = worthwhile ? CODEC_ZSTD : CODEC_PLAIN;
     return (size_t)(end - to);
@@ -109,8 +69,7 @@ static int decompress(const Page *stored, Page **page)
     if (size > PAGE_SIZE_MAX)
         return page_damaged(stored->key, "not a zstd frame");
     Page *plain = page_new(stored->key, size);
-    if (ZSTD_decompressDCtx(thread_contexts()->decompress, plain->data, size, stored->data,
-                            stored->size) != size) {
+    if (!decompress_bytes(page_contents(stored), plain->data, size)) {
         free(plain);
         return page_damaged(stored->key, "zstd cannot read it");
     }

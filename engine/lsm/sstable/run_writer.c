@@ -2,8 +2,6 @@
 
 #include "engine/base/cancel.h"
 
-enum { CANCEL_INTERVAL = 1024 };
-
 /* The file being written, if any. */
 typedef struct Output {
     SstableWriter *file;
@@ -59,7 +57,7 @@ static int fill_file(RunWriter *writer, Output *output, Slice stop)
                 return 1;
             starts_row = true;
         }
-        int result = count % CANCEL_INTERVAL ? 0 : cancel_check();
+        int result = cancel_poll(count);
         if (result == 0 && admitted) {
             result = write_entry(writer, output, entry, starts_row);
             starts_row = false;

@@ -1,10 +1,9 @@
 #include "fs/tables/ops/pipeline.h"
 
 #include "engine/base/hash.h"
+#include "engine/base/wait.h"
 #include "fs/tables/scan/row_writer.h"
 #include "fs/text/tsv.h"
-
-#include <semaphore.h>
 
 enum {
     SCAN_COST = 8,         /* in gets */
@@ -191,8 +190,7 @@ static int answer_in_halves(Pipeline *pipeline, Share *first)
         return answer_share(first);
     first->count -= second.count;
     int result = answer_share(first);
-    while (sem_wait(&second.done) != 0)
-        continue;
+    wait_for_post(&second.done);
     sem_destroy(&second.done);
     if (result >= 0)
         result = failure_raise(&second.failure);

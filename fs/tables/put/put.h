@@ -1,5 +1,4 @@
-/* What put.tsv, put.csv and put.jsonl share: one Batch for each write, and how columns are named.
- */
+/* What the put.* files share: one Batch for each write, and how columns are named. */
 #pragma once
 
 #include "fs/files/bulk.h"

@@ -1,6 +1,7 @@
 #include "fs/tables/scan/run.h"
 
 #include "engine/base/cancel.h"
+#include "engine/base/wait.h"
 #include "fs/files/generated.h"
 #include "fs/tables/scan/cutter.h"
 
@@ -101,8 +102,8 @@ static void work_ahead(Task *task)
 
 static void await_piece(Piece *piece)
 {
-    while (piece->is_away && sem_wait(&piece->back) != 0)
-        continue;
+    if (piece->is_away)
+        wait_for_post(&piece->back);
     piece->is_away = false;
 }
 
