@@ -2,6 +2,7 @@
 
 #include "engine/base/buffer.h"
 #include "engine/base/error.h"
+#include "engine/base/wait.h"
 #include "engine/io/clock.h"
 #include "fs/core/caller.h"
 
@@ -143,9 +144,7 @@ static void leave_reading(Loop *loop, bool hand_over)
 
 static void wait_a_tick(Loop *loop)
 {
-    int64_t until = clock_steady(clock_system()) + TICK;
-    struct timespec deadline = {until / SECOND, until % SECOND * 1000};
-    pthread_cond_timedwait(&loop->standby_wake, &loop->lock, &deadline);
+    wait_at_most(&loop->standby_wake, &loop->lock, TICK);
 }
 
 static void stand_by(Loop *loop)
@@ -237,13 +236,10 @@ int loop_start(struct fuse_session *session, Loop **loop)
     *self = (Loop){.session = session,
                    .ended = ended,
                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                   .standby_wake = PTHREAD_COND_INITIALIZER,
                    .spare_wake = PTHREAD_COND_INITIALIZER,
                    .workers = g_ptr_array_new(),
                    .hand_over = true};
-    pthread_condattr_t steady;
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&self->standby_wake, &steady);
 
     pthread_mutex_lock(&self->lock);
     int result = start_worker(self);
