@@ -142,6 +142,16 @@ static void print_section(const Status *status, const char *directory, const cha
         print(status, *name);
 }
 
+/* `stats` counts a database's series only once something has read it. */
+static void visit_databases(const char *top)
+{
+    g_auto(GStrv) names = list(top, "series");
+    for (char **name = names; *name; name++) {
+        g_autofree char *schema = g_build_filename("series", *name, "schema", NULL);
+        g_strfreev(list(top, schema));
+    }
+}
+
 static int run_status(char **arguments, size_t count)
 {
     (void)count;
@@ -151,6 +161,7 @@ static int run_status(char **arguments, size_t count)
         return error_set(EINVAL, "%s is not in a cellfs mount", arguments[0]);
     if (mount_is_dead(top))
         return error_set(ENOTCONN, "the daemon of %s has died; run cellfs mount again", top);
+    visit_databases(top);
     Buffer stats = {0};
     int result = file_slurp(top, "stats", &stats);
     if (result >= 0) {
