@@ -159,13 +159,18 @@ static int is_selected(const Catalog *catalog, const Measurement *measurement,
     return result;
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 int database_list(Database *database, Slice tier, const Selector *selector, NameList *names)
 {
     int64_t now = database_now(database);
     int result = sharing_refresh(database);
     pthread_mutex_lock(&database->lock);
-    for (size_t i = 0; result >= 0 && i < database->catalog->by_name.count; i++) {
-        const Measurement *measurement = database->catalog->by_name.items[i];
+    for (size_t i = 0; result >= 0 && i < database->catalog->present.count; i++) {
+        const Measurement *measurement = database->catalog->present.items[i];
         result = is_shown(&database->settings, measurement, tier, now);
         if (result && selector)
             result = is_selected(database->catalog, measurement, selector);
@@ -173,6 +178,7 @@ int database_list(Database *database, Slice tier, const Selector *selector, Name
             vector_push(names, memory_copy(measurement->name.data, measurement->name.len));
     }
     pthread_mutex_unlock(&database->lock);
+    vector_sort(names, compare_texts);
     return MIN(result, 0);
 }
 
@@ -181,8 +187,8 @@ bool database_has_tag(Database *database, Slice key)
     sharing_refresh(database);
     bool found = false;
     pthread_mutex_lock(&database->lock);
-    for (size_t i = 0; !found && i < database->catalog->by_name.count; i++)
-        found = measurement_find_key(database->catalog->by_name.items[i], key) != NULL;
+    for (size_t i = 0; !found && i < database->catalog->present.count; i++)
+        found = measurement_find_key(database->catalog->present.items[i], key) != NULL;
     pthread_mutex_unlock(&database->lock);
     return found;
 }
@@ -196,12 +202,6 @@ bool database_shows(Database *database, Slice tier, Slice measurement)
     bool shown = found && is_shown(&database->settings, found, tier, now);
     pthread_mutex_unlock(&database->lock);
     return shown;
-}
-
-/* For structures that start with their name. */
-static int compare_names(const void *a, const void *b)
-{
-    return slice_compare(*(const Slice *)a, *(const Slice *)b);
 }
 
 void measurement_describe(const Measurement *measurement, Description *description)
@@ -220,9 +220,8 @@ void measurement_describe(const Measurement *measurement, Description *descripti
         vector_push(&description->fields,
                     (FieldDescription){arena_copy(&description->names, field->name), field->type});
     }
-    qsort(description->tags.items, description->tags.count, sizeof(TagDescription), compare_names);
-    qsort(description->fields.items, description->fields.count, sizeof(FieldDescription),
-          compare_names);
+    vector_sort(&description->tags, slice_order); /* each starts with its name */
+    vector_sort(&description->fields, slice_order);
 }
 
 bool database_describe(Database *database, Slice measurement, Description *description)

@@ -77,7 +77,7 @@ typedef struct Selector {
     TimeRange range;
 } Selector;
 
-/* Appends, in order, the measurements of which `tier` shows something; or any tier, if it is
+/* Lists, in order, the measurements of which `tier` shows something; or any tier, if it is
  * empty. Unless `selector` is NULL, only those with its fields and some series that it selects. No
  * name has a NUL in it. */
 int database_list(Database *database, Slice tier, const Selector *selector, NameList *names);

@@ -55,6 +55,7 @@ tsdb_sources = files(
   'storage/settle.c',
   'storage/shelf.c',
   'storage/trim.c',
+  'storage/walk.c',
   'tsdb.c',
   'util/id_set.c',
   'util/keyed.c',

@@ -7,8 +7,7 @@
 /* What a selector names. */
 typedef struct Target {
     Measurement *measurement;
-    SeriesList series;
-    bool all_series;
+    SeriesList series;       /* if there are filters */
     VECTOR(ValueType) types; /* by field */
     bool *wanted;
     FieldSet fields;
@@ -35,12 +34,11 @@ static int find_target(Database *database, const Selector *selector, Target *tar
 {
     pthread_mutex_lock(&database->lock);
     int result = select_measurement(database->catalog, selector->measurement, &target->measurement);
-    if (result == 0)
+    if (result == 0 && selector->filter_count)
         result = select_series(database->catalog, target->measurement, selector, &target->series);
     if (result == 0)
         result = find_fields(selector, target);
     pthread_mutex_unlock(&database->lock);
-    target->all_series = !selector->filter_count;
     if (result == 0 && storage_has_unflushed(database, target->measurement, ALL_TIME))
         result = storage_flush(database);
     return result;
@@ -55,7 +53,7 @@ static void target_free(Target *target)
 
 static Trim trim_of(const Target *target, const Selector *selector)
 {
-    return (Trim){target->measurement, SHELF_LIVE, target->all_series ? NULL : &target->series,
+    return (Trim){target->measurement, SHELF_LIVE, selector->filter_count ? &target->series : NULL,
                   selector->field_count ? &target->fields : NULL, selector->range};
 }
 
@@ -85,16 +83,12 @@ static int chunk_straddles(const Target *target, const Trim *trim, const Chunk *
 static int check_edge(Database *database, const Target *target, const Trim *trim, const Tier *tier,
                       int64_t edge)
 {
-    ShelfReader reader = shelf_reader_of(NULL, target->measurement, shelf_of_spans(tier->slot));
-    int result = table_snapshot(database->table, &reader.snapshot);
-    for (size_t i = 0; result == 0 && i < target->series.count; i++) {
-        Chunk chunk;
-        shelf_seek(&reader, target->series.items[i]->id,
-                   (TimeRange){edge, time_ceil(edge, tier->width)});
-        while (result == 0 && (result = shelf_next(&reader, &chunk)) > 0)
-            result = chunk_straddles(target, trim, &chunk, edge);
-    }
-    editor_close_reader(&reader);
+    Walk walk;
+    int result = walk_open(&walk, database->table, target->measurement, shelf_of_spans(tier->slot),
+                           trim->series, (TimeRange){edge, time_ceil(edge, tier->width)});
+    for (Chunk chunk; result == 0 && (result = walk_next(&walk, &chunk)) > 0;)
+        result = chunk_straddles(target, trim, &chunk, edge);
+    walk_close(&walk);
     if (result > 0)
         return error_set(EINVAL,
                          "the range cuts a %s bucket whose raw points have been freed; "

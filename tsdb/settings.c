@@ -78,8 +78,7 @@ int database_set_retention(Database *database, Slice tier_name, int64_t retentio
     return result;
 }
 
-/* ---- Adding a tier. It shares the live shelf; what has left that is copied from another tier.
- * ---- */
+/* ---- A new tier shares the live shelf; what has left that is copied from another tier. ---- */
 
 static int copy_chunk(Editor *editor, Place place, const Chunk *chunk, Arena *arena)
 {
@@ -95,24 +94,16 @@ static int copy_shelf(Database *database, Measurement *measurement, Shelf from, 
 {
     if (!extents_within(&measurement->extents, from, ALL_TIME).count)
         return 0;
-    SeriesList series = {0};
-    storage_list_series(database, measurement, ALL_TIME, &series);
+    Walk walk = {0};
     Editor editor;
-    ShelfReader reader = {0};
     Arena arena = {0};
     int result = editor_open(&editor, database);
     if (result == 0)
-        result = editor_open_reader(&editor, measurement, from, series.count, &reader);
-    for (size_t i = 0; result == 0 && i < series.count; i++) {
-        Chunk chunk;
-        shelf_seek(&reader, series.items[i]->id, ALL_TIME);
-        while (result == 0 && (result = shelf_next(&reader, &chunk)) > 0)
-            result =
-                copy_chunk(&editor, (Place){measurement, series.items[i]->id, to}, &chunk, &arena);
-    }
-    editor_close_reader(&reader);
+        result = walk_open(&walk, database->table, measurement, from, NULL, ALL_TIME);
+    for (Chunk chunk; result == 0 && (result = walk_next(&walk, &chunk)) > 0;)
+        result = copy_chunk(&editor, (Place){measurement, walk.reader.series, to}, &chunk, &arena);
+    walk_close(&walk);
     arena_free(&arena);
-    vector_free(&series);
     return editor_finish(&editor, result);
 }
 

@@ -37,13 +37,15 @@ void catalog_release(Catalog *catalog)
 {
     if (!catalog || !reference_drop(&catalog->references))
         return;
-    for (size_t i = 0; i < catalog->by_name.count; i++)
-        measurement_free(catalog->by_name.items[i]);
+    for (size_t i = 0; i < catalog->present.count; i++)
+        measurement_free(catalog->present.items[i]);
     for (size_t i = 0; i < catalog->removed.count; i++)
         measurement_free(catalog->removed.items[i]);
     vector_free(&catalog->measurements);
-    vector_free(&catalog->by_name);
+    vector_free(&catalog->present);
     vector_free(&catalog->removed);
+    vector_free(&catalog->free_measurement_ids);
+    id_set_free(&catalog->measurements_by_name);
 
     vector_free(&catalog->series);
     vector_free(&catalog->free_series_ids);
@@ -64,43 +66,37 @@ size_t catalog_bytes(const Catalog *catalog)
 {
     enum { MEASUREMENT_LISTS = 512 }; /* about what a small one allocates outside the arena */
     return catalog->arena.bytes + catalog->index_bytes +
-           catalog->by_name.count * MEASUREMENT_LISTS +
+           catalog->present.count * MEASUREMENT_LISTS +
            catalog->series.count * (sizeof(Series *) + sizeof(uint32_t)) +
            catalog->label_count * (sizeof(Label) + sizeof(uint32_t)) +
            catalog->spellings.capacity * sizeof(Spelling) +
            id_set_bytes(&catalog->series_by_labels) + id_set_bytes(&catalog->labels_by_value);
 }
 
-/* The first measurement whose name is not before `name`. */
-static size_t name_position(const Catalog *catalog, Slice name)
-{
-    size_t low = 0;
-    size_t high = catalog->by_name.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (slice_compare(catalog->by_name.items[middle]->name, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 Measurement *catalog_find_measurement(const Catalog *catalog, Slice name)
 {
-    size_t position = name_position(catalog, name);
-    if (position == catalog->by_name.count)
-        return NULL;
-    Measurement *measurement = catalog->by_name.items[position];
-    return slice_equal(measurement->name, name) ? measurement : NULL;
+    IdSearch search =
+        id_set_search(&catalog->measurements_by_name, hash_seeded(name, catalog->seed));
+    while (id_search_next(&search)) {
+        Measurement *measurement = catalog->measurements.items[search.id];
+        if (measurement && slice_equal(measurement->name, name))
+            return measurement;
+    }
+    return NULL;
 }
 
-static uint32_t free_measurement_id(const Catalog *catalog)
+/* An id that is given must be above all others. */
+static uint32_t claim_measurement_id(Catalog *catalog, uint32_t id)
 {
-    size_t id = catalog->by_name.count < catalog->measurements.count ? 0 : catalog->by_name.count;
-    while (id < catalog->measurements.count && catalog->measurements.items[id])
-        id++;
-    return (uint32_t)id;
+    IdList *free_ids = &catalog->free_measurement_ids;
+    if (id == ANY_ID && free_ids->count)
+        return free_ids->items[--free_ids->count];
+    while (id != ANY_ID && catalog->measurements.count < id) {
+        vector_push(free_ids, (uint32_t)catalog->measurements.count);
+        vector_push(&catalog->measurements, NULL);
+    }
+    vector_push(&catalog->measurements, NULL);
+    return (uint32_t)catalog->measurements.count - 1;
 }
 
 Measurement *catalog_add_measurement(Catalog *catalog, uint32_t id, Slice name)
@@ -108,26 +104,26 @@ Measurement *catalog_add_measurement(Catalog *catalog, uint32_t id, Slice name)
     Measurement *measurement = ARENA_ARRAY(&catalog->arena, Measurement, 1);
     *measurement = (Measurement){
         .name = arena_copy(&catalog->arena, name),
-        .id = id == ANY_ID ? free_measurement_id(catalog) : id,
+        .id = claim_measurement_id(catalog, id),
+        .position = (uint32_t)catalog->present.count,
         .unflushed = {{0, NO_TIME}, {0, NO_TIME}},
     };
     for (size_t slot = 0; slot < TIER_MAX; slot++)
         measurement->complete_from[slot] = NO_START;
 
-    while (catalog->measurements.count <= measurement->id)
-        vector_push(&catalog->measurements, NULL);
     catalog->measurements.items[measurement->id] = measurement;
-
-    size_t position = name_position(catalog, name);
-    vector_insert(&catalog->by_name, position, measurement);
+    vector_push(&catalog->present, measurement);
+    id_set_add(&catalog->measurements_by_name, hash_seeded(name, catalog->seed), measurement->id);
     return measurement;
 }
 
 void catalog_remove_measurement(Catalog *catalog, Measurement *measurement)
 {
-    size_t position = name_position(catalog, measurement->name);
-    vector_remove(&catalog->by_name, position);
+    Measurement *last = catalog->present.items[--catalog->present.count];
+    last->position = measurement->position;
+    catalog->present.items[last->position] = last;
     catalog->measurements.items[measurement->id] = NULL;
+    vector_push(&catalog->free_measurement_ids, measurement->id);
     vector_push(&catalog->removed, measurement);
 }
 

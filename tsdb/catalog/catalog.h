@@ -69,6 +69,12 @@ typedef struct Series {
 
 typedef VECTOR(Series *) SeriesList;
 
+/* It has no point outside this. */
+static inline TimeRange series_range(const Series *series)
+{
+    return (TimeRange){series->oldest, series->newest + 1};
+}
+
 /* A measurement's part of a head. */
 typedef struct Unflushed {
     uint64_t rows;
@@ -78,6 +84,7 @@ typedef struct Unflushed {
 typedef struct Measurement {
     Slice name;
     uint32_t id;
+    uint32_t position; /* in the catalog's `present` */
     VECTOR(Field *) fields;
     IdSet fields_by_name;
     VECTOR(TagKey *) keys;
@@ -96,6 +103,8 @@ typedef struct Measurement {
     bool has_stale_lengths;      /* a `longest` may be above the one that is stored */
 } Measurement;
 
+typedef VECTOR(Measurement *) MeasurementList;
+
 enum { LABEL_PAGES = 28, FIRST_LABEL_PAGE_BITS = 5 };
 
 typedef struct Catalog {
@@ -103,9 +112,11 @@ typedef struct Catalog {
     Arena arena;
     uint64_t seed;
 
-    VECTOR(Measurement *) measurements; /* by id; NULL where there is none */
-    VECTOR(Measurement *) by_name;
-    VECTOR(Measurement *) removed;
+    MeasurementList measurements; /* by id; NULL where there is none */
+    IdList free_measurement_ids;
+    MeasurementList present; /* in no order */
+    MeasurementList removed;
+    IdSet measurements_by_name;
 
     SeriesList series; /* by id; NULL where there is none */
     IdList free_series_ids;

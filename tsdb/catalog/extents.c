@@ -66,6 +66,13 @@ void extents_set(ExtentList *list, const Extent *extent)
         vector_insert(list, position, *extent);
 }
 
+void extents_copy(ExtentList *to, const ExtentList *from)
+{
+    vector_reserve(to, from->count);
+    for (size_t i = 0; i < from->count; i++)
+        vector_push(to, from->items[i]);
+}
+
 void extent_note_arrival(Extent *extent, Arrival arrival)
 {
     Arrival *latest = &extent->arrivals[0];

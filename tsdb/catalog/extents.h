@@ -76,6 +76,9 @@ Extent extents_get(const ExtentList *list, Shelf shelf, Partition partition);
 /* Adds or replaces an entry, or removes it if it has no rows. */
 void extents_set(ExtentList *list, const Extent *extent);
 
+/* Into a list that is empty. */
+void extents_copy(ExtentList *to, const ExtentList *from);
+
 void extent_note_arrival(Extent *extent, Arrival arrival);
 
 /* The time of the oldest point that was written after `moment`, or NO_END. */

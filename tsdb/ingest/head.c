@@ -53,8 +53,8 @@ void head_collect(const Head *head, const HeadEntry *entry, Buffer *out)
 
 void head_clear(Head *head, Catalog *catalog)
 {
-    for (size_t i = 0; catalog && i < catalog->by_name.count; i++)
-        catalog->by_name.items[i]->unflushed[head->side] = (Unflushed){0, NO_TIME};
+    for (size_t i = 0; catalog && i < catalog->present.count; i++)
+        catalog->present.items[i]->unflushed[head->side] = (Unflushed){0, NO_TIME};
     buffer_free(&head->rows);
     vector_free(&head->entries);
 }

@@ -43,8 +43,8 @@ static int refuse_series(const Ingest *ingest)
 {
     const Measurement *worst_measurement = NULL;
     const TagKey *worst = NULL;
-    for (size_t i = 0; i < ingest->catalog->by_name.count; i++) {
-        const Measurement *measurement = ingest->catalog->by_name.items[i];
+    for (size_t i = 0; i < ingest->catalog->present.count; i++) {
+        const Measurement *measurement = ingest->catalog->present.items[i];
         for (size_t j = 0; j < measurement->keys.count; j++) {
             if (measurement->keys.items[j]->values > (worst ? worst->values : 0)) {
                 worst = measurement->keys.items[j];

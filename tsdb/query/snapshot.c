@@ -82,8 +82,7 @@ static int take_stored(Opening *opening)
         vector_push(&pass->members, member);
     }
     feed->recent_range = feed->recent.len ? unflushed : NO_TIME;
-    for (size_t i = 0; i < measurement->extents.count; i++)
-        vector_push(&feed->extents, measurement->extents.items[i]);
+    extents_copy(&feed->extents, &measurement->extents);
     feed->reads_most = opening->series.count > FEW_SERIES &&
                        opening->series.count > measurement->series.count / 64;
     return table_snapshot(pass->database->table, &feed->snapshot);

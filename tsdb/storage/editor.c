@@ -9,20 +9,6 @@ int editor_open(Editor *editor, Database *database)
     return table_snapshot(database->table, &editor->snapshot);
 }
 
-int editor_open_reader(Editor *editor, Measurement *measurement, Shelf shelf, size_t series_to_read,
-                       ShelfReader *reader)
-{
-    *reader = shelf_reader_of(NULL, measurement, shelf);
-    reader->reads_most = series_to_read > FEW_SERIES;
-    return table_snapshot(editor->database->table, &reader->snapshot);
-}
-
-void editor_close_reader(ShelfReader *reader)
-{
-    shelf_close(reader);
-    snapshot_release(reader->snapshot);
-}
-
 /* ---- Extents ---- */
 
 static int compare_changes(const void *a, const void *b)
@@ -190,13 +176,17 @@ int editor_checkpoint(Editor *editor)
     return result < 0 || editor->batch.records.len < batch_bytes ? result : editor_commit(editor);
 }
 
+/* Measurements are mostly emptied in order, so they are tried in another: else each would be found
+ * only after all those that had gone before it. */
 static bool is_vacant(Database *database, Shelf shelf, TimeRange partitions)
 {
+    const uint64_t prime = 2654435761;
     bool vacant = true;
     pthread_mutex_lock(&database->lock);
-    const Catalog *catalog = database->catalog;
-    for (size_t i = 0; vacant && i < catalog->by_name.count; i++)
-        vacant = !extents_within(&catalog->by_name.items[i]->extents, shelf, partitions).count;
+    const MeasurementList *all = &database->catalog->present;
+    for (size_t i = 0; vacant && i < all->count; i++)
+        vacant =
+            !extents_within(&all->items[i * prime % all->count]->extents, shelf, partitions).count;
     pthread_mutex_unlock(&database->lock);
     return vacant;
 }

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "tsdb/state.h"
-#include "tsdb/storage/shelf.h"
+#include "tsdb/storage/walk.h"
 
 typedef struct Place {
     Measurement *measurement;
@@ -47,11 +47,6 @@ typedef struct Editor {
 
 /* Whether or not it fails, end with editor_finish(). */
 int editor_open(Editor *editor, Database *database);
-
-/* A reader of the shelf as it is now, which goes on seeing that until editor_close_reader(). */
-int editor_open_reader(Editor *editor, Measurement *measurement, Shelf shelf, size_t series_to_read,
-                       ShelfReader *reader);
-void editor_close_reader(ShelfReader *reader);
 
 /* Puts a frame that keeps to a chunk's limits and to one partition. It must overlap no chunk that
  * stays. */

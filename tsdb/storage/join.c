@@ -97,27 +97,34 @@ static int join_series(Joiner *joiner, ShelfReader *reader)
 }
 
 /* From the start of the stretch that a typical series' loose chunks belong in. */
-static TimeRange range_to_join(const Extent *extent, size_t series, Effort effort)
+static TimeRange range_to_join(Database *database, const Measurement *measurement,
+                               const Extent *extent)
 {
-    if (effort == EFFORT_THOROUGH)
-        return extent->range;
+    size_t series = 0;
+    pthread_mutex_lock(&database->lock);
+    for (size_t i = 0; i < measurement->series.count; i++)
+        series += range_overlaps(
+            extent->range,
+            series_range(database->catalog->series.items[measurement->series.items[i]]));
+    pthread_mutex_unlock(&database->lock);
     int64_t width = chunk_width(extent->rows / MAX(series, 1), 1, extent->range);
-    return (TimeRange){time_floor(extent->loose_from, width), extent->range.to};
+    return range_intersect(extent->range,
+                           (TimeRange){time_floor(extent->loose_from, width), NO_END});
 }
 
-static int join_extent(Joiner *joiner, Measurement *measurement, const SeriesList *series,
-                       Extent extent, Effort effort)
+static int join_extent(Joiner *joiner, Measurement *measurement, Extent extent, Effort effort)
 {
     Editor *editor = &joiner->editor;
-    TimeRange range = range_to_join(&extent, series->count, effort);
-    ShelfReader reader;
-    int result = editor_open_reader(editor, measurement, extent.shelf, series->count, &reader);
-    for (size_t i = 0; result == 0 && i < series->count; i++) {
-        joiner->place = (Place){measurement, series->items[i]->id, extent.shelf};
-        shelf_seek(&reader, joiner->place.series, range);
-        result = join_series(joiner, &reader);
+    TimeRange range = effort == EFFORT_THOROUGH
+                          ? extent.range
+                          : range_to_join(editor->database, measurement, &extent);
+    Walk walk;
+    int result = walk_open(&walk, editor->database->table, measurement, extent.shelf, NULL, range);
+    while (result == 0 && (result = walk_next_series(&walk)) > 0) {
+        joiner->place = (Place){measurement, walk.reader.series, extent.shelf};
+        result = join_series(joiner, &walk.reader);
     }
-    editor_close_reader(&reader);
+    walk_close(&walk);
     if (result == 0)
         result = editor_commit(editor);
     if (result < 0)
@@ -140,17 +147,10 @@ static bool is_loose(const ExtentList *extents, size_t position, Effort effort)
 
 static int join_measurement(Joiner *joiner, Measurement *measurement, Effort effort)
 {
-    SeriesList series = {0};
     int result = 0;
-    for (size_t i = 0; result == 0 && i < measurement->extents.count; i++) {
-        if (!is_loose(&measurement->extents, i, effort))
-            continue;
-        series.count = 0;
-        storage_list_series(joiner->editor.database, measurement,
-                            measurement->extents.items[i].range, &series);
-        result = join_extent(joiner, measurement, &series, measurement->extents.items[i], effort);
-    }
-    vector_free(&series);
+    for (size_t i = 0; result == 0 && i < measurement->extents.count; i++)
+        if (is_loose(&measurement->extents, i, effort))
+            result = join_extent(joiner, measurement, measurement->extents.items[i], effort);
     return result;
 }
 

@@ -6,25 +6,8 @@
 void storage_list_measurements(Database *database, MeasurementList *measurements)
 {
     pthread_mutex_lock(&database->lock);
-    for (size_t i = 0; i < database->catalog->by_name.count; i++)
-        vector_push(measurements, database->catalog->by_name.items[i]);
-    pthread_mutex_unlock(&database->lock);
-}
-
-void storage_list_series(Database *database, const Measurement *measurement, TimeRange range,
-                         SeriesList *series)
-{
-    pthread_mutex_lock(&database->lock);
-    size_t kept = series->count;
-    size_t first = kept;
-    select_series(database->catalog, measurement, NULL, series);
-    for (size_t i = first; i < series->count; i++) {
-        Series *one = series->items[i];
-        if (one->newest == NO_START ||
-            range_overlaps(range, (TimeRange){one->oldest, one->newest + 1}))
-            series->items[kept++] = one;
-    }
-    series->count = kept;
+    for (size_t i = 0; i < database->catalog->present.count; i++)
+        vector_push(measurements, database->catalog->present.items[i]);
     pthread_mutex_unlock(&database->lock);
 }
 
@@ -45,19 +28,32 @@ typedef struct Finding {
 
 typedef VECTOR(Finding) Findings;
 
-/* Looks on every shelf, from the latest partition back. */
+/* Looks from the latest partition back. */
+static int find_newest_on(Snapshot *snapshot, const Measurement *measurement, Shelf shelf,
+                          Finding *finding)
+{
+    TimeRange unknown = series_range(finding->series);
+    unknown.from = MAX(unknown.from, finding->newest + 1);
+    Extents extents = extents_within(&measurement->extents, shelf, unknown);
+    ShelfReader reader = shelf_reader_of(snapshot, measurement, shelf);
+    int result = 0;
+    for (size_t i = extents.count; result == 0 && i-- && finding->newest < unknown.from;) {
+        shelf_seek(&reader, finding->series->id, range_intersect(unknown, extents.items[i].range));
+        for (Chunk chunk; (result = shelf_next(&reader, &chunk)) > 0;)
+            finding->newest = chunk.range.to - 1;
+    }
+    shelf_close(&reader);
+    return result;
+}
+
 static int find_newest(Snapshot *snapshot, const Measurement *measurement, Finding *finding)
 {
+    const ExtentList *extents = &measurement->extents;
     int result = 0;
-    for (size_t i = measurement->extents.count; result == 0 && i--;) {
-        const Extent *extent = &measurement->extents.items[i];
-        TimeRange unknown = {finding->newest + 1, finding->series->newest + 1};
-        ShelfReader reader = shelf_reader_of(snapshot, measurement, extent->shelf);
-        shelf_seek(&reader, finding->series->id, range_intersect(unknown, extent->range));
-        Chunk chunk;
-        while ((result = shelf_next(&reader, &chunk)) > 0)
-            finding->newest = chunk.range.to - 1;
-        shelf_close(&reader);
+    for (size_t at = 0; result == 0 && at < extents->count;) {
+        Shelf shelf = extents->items[at].shelf;
+        result = find_newest_on(snapshot, measurement, shelf, finding);
+        at += extents_within(extents, shelf, ALL_TIME).count;
     }
     return result;
 }
@@ -67,7 +63,7 @@ static int examine(Database *database, const Measurement *measurement, TimeRange
                    Findings *findings)
 {
     SeriesList series = {0};
-    storage_list_series(database, measurement, ALL_TIME, &series);
+    select_series(database->catalog, measurement, NULL, &series);
     Snapshot *snapshot = NULL;
     int result = table_snapshot(database->table, &snapshot);
     for (size_t i = 0; result == 0 && i < series.count; i++) {

@@ -13,8 +13,7 @@
 typedef struct Settler {
     Editor editor;
     const Settlement *settlement;
-    SeriesList all;
-    const SeriesList *series;
+    ExtentList before; /* the measurement's, before any point was moved */
     RangeList buckets; /* that hold points */
     FrameBuilder points;
     Arena arena;
@@ -48,23 +47,20 @@ static int note_buckets(Settler *settler, const Chunk *chunk)
     return result;
 }
 
-static int find_buckets(Settler *settler)
+static int open_walk(const Settler *settler, Walk *walk)
 {
     const Settlement *settlement = settler->settlement;
-    settler->all.count = 0;
-    if (!settlement->series)
-        storage_list_series(settler->editor.database, settlement->measurement, settlement->range,
-                            &settler->all);
-    ShelfReader reader;
-    int result = editor_open_reader(&settler->editor, settlement->measurement, SHELF_LIVE,
-                                    settler->series->count, &reader);
-    for (size_t i = 0; result == 0 && i < settler->series->count; i++) {
-        Chunk chunk;
-        shelf_seek(&reader, settler->series->items[i]->id, settlement->range);
-        while (result == 0 && (result = shelf_next(&reader, &chunk)) > 0)
-            result = note_buckets(settler, &chunk);
-    }
-    editor_close_reader(&reader);
+    return walk_open(walk, settler->editor.database->table, settlement->measurement, SHELF_LIVE,
+                     settlement->series, settlement->range);
+}
+
+static int find_buckets(Settler *settler)
+{
+    Walk walk;
+    int result = open_walk(settler, &walk);
+    for (Chunk chunk; result == 0 && (result = walk_next(&walk, &chunk)) > 0;)
+        result = note_buckets(settler, &chunk);
+    walk_close(&walk);
     return result;
 }
 
@@ -156,6 +152,7 @@ static int find_cuts(Settler *settler, const Tier *tier, Place place, TimeRange 
         ShelfReader reader =
             shelf_reader_of(settler->editor.snapshot, place.measurement, place.shelf);
         Chunk chunk;
+        reader.extents = &settler->before;
         shelf_seek(&reader, place.series, range);
         while (result == 0 && (result = shelf_next(&reader, &chunk)) > 0) {
             Times times;
@@ -167,6 +164,13 @@ static int find_cuts(Settler *settler, const Tier *tier, Place place, TimeRange 
     }
     vector_sort(&settler->cuts, int64_order);
     return result;
+}
+
+/* Mostly the tier had nothing at these times, and then nothing need be read. */
+static int keep(Settler *settler, Place place, const Frame *frame)
+{
+    bool may_overlap = extents_within(&settler->before, place.shelf, frame_range(frame)).count;
+    return (may_overlap ? editor_insert : editor_put)(&settler->editor, place, frame);
 }
 
 static int give_to_keeper(Settler *settler, const Keeper *keeper, Place place, const Frame *frame)
@@ -186,10 +190,10 @@ static int give_to_keeper(Settler *settler, const Keeper *keeper, Place place, c
             points.tracks[points.count++] = kept.tracks[i];
     }
     place.shelf = shelf_of_points(keeper->tier->slot);
-    result = editor_insert(&settler->editor, place, &points);
+    result = keep(settler, place, &points);
     place.shelf = shelf_of_spans(keeper->tier->slot);
     if (result == 0)
-        result = editor_insert(&settler->editor, place, &spans);
+        result = keep(settler, place, &spans);
     arena_reset(arena);
     return result;
 }
@@ -220,14 +224,13 @@ static int take_chunk(Settler *settler, const Trim *trim, Place place, const Chu
     return result;
 }
 
-static int move_series(Settler *settler, const Trim *trim, ShelfReader *reader, uint32_t series)
+static int move_series(Settler *settler, const Trim *trim, ShelfReader *reader)
 {
     size_t most = MIN(4 * MIB, store_budget(settler->editor.database->store)->limit / 32);
-    Place place = {trim->measurement, series, SHELF_LIVE};
+    Place place = {trim->measurement, reader->series, SHELF_LIVE};
     TimeRange rest = trim->range;
     Chunk chunk;
     int result = 0;
-    shelf_seek(reader, series, rest);
     while (result == 0 && (result = shelf_next(reader, &chunk)) > 0) {
         result = take_chunk(settler, trim, place, &chunk, rest);
         rest.from = chunk.range.to;
@@ -244,12 +247,12 @@ static int move_series(Settler *settler, const Trim *trim, ShelfReader *reader, 
 
 static int move_points(Settler *settler, const Trim *trim)
 {
-    ShelfReader reader;
-    int result = editor_open_reader(&settler->editor, trim->measurement, SHELF_LIVE,
-                                    settler->series->count, &reader);
-    for (size_t i = 0; result == 0 && i < settler->series->count; i++)
-        result = move_series(settler, trim, &reader, settler->series->items[i]->id);
-    editor_close_reader(&reader);
+    extents_copy(&settler->before, &trim->measurement->extents);
+    Walk walk;
+    int result = open_walk(settler, &walk);
+    while (result == 0 && (result = walk_next_series(&walk)) > 0)
+        result = move_series(settler, trim, &walk.reader);
+    walk_close(&walk);
     return result < 0 ? result : trim_extents(&settler->editor, trim);
 }
 
@@ -259,13 +262,12 @@ int storage_settle(Database *database, const Settlement *settlement)
     if (!settlement->keeper_count)
         return storage_trim(database, &trim);
     Settler settler = {.settlement = settlement};
-    settler.series = settlement->series ? settlement->series : &settler.all;
     int result = editor_open(&settler.editor, database);
     if (result == 0)
         result = seal(&settler);
     if (result > 0)
         result = move_points(&settler, &trim);
-    vector_free(&settler.all);
+    vector_free(&settler.before);
     vector_free(&settler.buckets);
     vector_free(&settler.cuts);
     frame_builder_free(&settler.points);

@@ -92,6 +92,16 @@ static int move_to(ShelfReader *reader, int64_t time)
     return !reader->at_end && memcmp(reader->cell.row.data, target.bytes, SERIES_KEY_SIZE) == 0;
 }
 
+int shelf_find_series(ShelfReader *reader, int64_t time, uint32_t *series)
+{
+    shelf_seek(reader, *series, NO_TIME);
+    int result = move_to(reader, time);
+    if (result < 0 || reader->at_end)
+        return MIN(result, 0);
+    *series = (uint32_t)key_load(reader->cell.row.data + MEASUREMENT_KEY_SIZE, 4);
+    return 1;
+}
+
 int shelf_next(ShelfReader *reader, Chunk *chunk)
 {
     for (;;) {

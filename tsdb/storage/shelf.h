@@ -78,4 +78,8 @@ static inline void shelf_seek(ShelfReader *reader, uint32_t series, TimeRange ra
 /* 1 and a chunk that is valid until the next call, or 0 at the end. */
 int shelf_next(ShelfReader *reader, Chunk *chunk);
 
+/* For a reader that reads most: raises `*series` to the first that has a chunk in the partition of
+ * `time`, passing over its own that end before that. 1 if there is one, else 0. */
+int shelf_find_series(ShelfReader *reader, int64_t time, uint32_t *series);
+
 void shelf_close(ShelfReader *reader);

@@ -65,13 +65,8 @@ int trim_extents(Editor *editor, const Trim *trim);
 
 /* ---- reap.c ---- */
 
-typedef VECTOR(Measurement *) MeasurementList;
-
-/* These append what there is now; series come by id, and only if they may have points in `range`.
- */
+/* Appends those that there are now. */
 void storage_list_measurements(Database *database, MeasurementList *measurements);
-void storage_list_series(Database *database, const Measurement *measurement, TimeRange range,
-                         SeriesList *series);
 
 /* Stores the measurement's fields, seals and `complete_from`. The caller holds the lock too. */
 int storage_save_measurement(Database *database, const Measurement *measurement);

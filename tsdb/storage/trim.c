@@ -32,23 +32,16 @@ int trim_chunk(Editor *editor, const Trim *trim, Place place, const Chunk *chunk
 /* Reads the header of each of an extent's chunks. */
 static int recount(Editor *editor, Measurement *measurement, Extent *extent)
 {
-    SeriesList series = {0};
-    storage_list_series(editor->database, measurement, extent->range, &series);
-    TimeRange searched = extent->range;
+    Walk walk;
+    int result =
+        walk_open(&walk, editor->database->table, measurement, extent->shelf, NULL, extent->range);
     extent->range = NO_TIME;
     extent->rows = 0;
-    ShelfReader reader;
-    int result = editor_open_reader(editor, measurement, extent->shelf, series.count, &reader);
-    for (size_t i = 0; result == 0 && i < series.count; i++) {
-        Chunk chunk;
-        shelf_seek(&reader, series.items[i]->id, searched);
-        while ((result = shelf_next(&reader, &chunk)) > 0) {
-            extent->range = range_hull(extent->range, chunk.range);
-            extent->rows += chunk.rows;
-        }
+    for (Chunk chunk; result >= 0 && (result = walk_next(&walk, &chunk)) > 0;) {
+        extent->range = range_hull(extent->range, chunk.range);
+        extent->rows += chunk.rows;
     }
-    editor_close_reader(&reader);
-    vector_free(&series);
+    walk_close(&walk);
     return result;
 }
 
@@ -77,20 +70,21 @@ int trim_extents(Editor *editor, const Trim *trim)
     return result;
 }
 
-static int trim_series(Editor *editor, const Trim *trim, ShelfReader *reader, uint32_t series)
+static int trim_chunks(Editor *editor, const Trim *trim)
 {
-    Place place = {trim->measurement, series, trim->shelf};
+    Walk walk;
     Arena arena = {0};
-    Chunk chunk;
-    int result = 0;
-    shelf_seek(reader, series, trim->range);
-    while (result == 0 && (result = shelf_next(reader, &chunk)) > 0) {
+    int result = walk_open(&walk, editor->database->table, trim->measurement, trim->shelf,
+                           trim->series, trim->range);
+    for (Chunk chunk; result == 0 && (result = walk_next(&walk, &chunk)) > 0;) {
+        Place place = {trim->measurement, walk.reader.series, trim->shelf};
         result = trim_chunk(editor, trim, place, &chunk, &arena);
         if (result == 0)
             result = editor_checkpoint(editor);
         arena_reset(&arena);
     }
     arena_free(&arena);
+    walk_close(&walk);
     return result;
 }
 
@@ -98,23 +92,12 @@ int storage_trim(Database *database, const Trim *trim)
 {
     if (!extents_within(&trim->measurement->extents, trim->shelf, trim->range).count)
         return 0;
-    SeriesList all = {0};
-    if (!trim->series)
-        storage_list_series(database, trim->measurement, trim->range, &all);
-    const SeriesList *series = trim->series ? trim->series : &all;
-
     Editor editor;
-    ShelfReader reader = {0};
     int result = editor_open(&editor, database);
     editor.joining = true;
     if (result == 0)
-        result =
-            editor_open_reader(&editor, trim->measurement, trim->shelf, series->count, &reader);
-    for (size_t i = 0; result == 0 && i < series->count; i++)
-        result = trim_series(&editor, trim, &reader, series->items[i]->id);
-    editor_close_reader(&reader);
+        result = trim_chunks(&editor, trim);
     if (result == 0)
         result = trim_extents(&editor, trim);
-    vector_free(&all);
     return editor_finish(&editor, result);
 }

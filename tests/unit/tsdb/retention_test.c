@@ -1,6 +1,7 @@
 /* Retention under a clock that the test moves: what is shown, what is freed, and when. */
 #include "tests/unit/random.h"
 #include "tests/unit/tsdb/rig.h"
+#include "tsdb/state.h"
 
 #include <stdio.h>
 
@@ -221,6 +222,32 @@ static void coarser_tiers_fill_in_for_auto(void **state)
     assert_string_equal(rig_read(rig, &spec), "-7120 a 2\n");
 }
 
+static uint64_t count_seeks(Rig *rig)
+{
+    RegionList regions = {0};
+    assert_ok(table_regions(rig->database->table, &regions));
+    uint64_t seeks = regions.items[0].reads;
+    region_list_free(&regions);
+    return seeks;
+}
+
+static void short_lived_series_are_not_sought_in_every_week(void **state)
+{
+    enum { SERIES = 2000 };
+    Rig *rig = *state;
+    for (int i = 0; i < SERIES; i++) {
+        char host[16];
+        snprintf(host, sizeof host, "pod%d", i);
+        write_ones(rig, host, RIG_START - DAYS(400) + HOURS(4 * i), SECONDS(3));
+    }
+    rig_set_retention(rig, "raw", DAYS(1));
+    uint64_t before = count_seeks(rig);
+    assert_ok(database_expire(rig->database));
+    assert_in_range(count_seeks(rig) - before, 1, SERIES / 2);
+    assert_string_equal(read_totals(rig, "raw"), "");
+    assert_string_equal(read_totals(rig, "1h"), "6000 6000\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +257,7 @@ int main(void)
         rig_test(a_clock_that_leaps_expires_nothing),
         rig_test(a_new_tier_covers_what_raw_has_lost),
         rig_test(series_that_expire_make_room_for_others),
+        rig_test(short_lived_series_are_not_sought_in_every_week),
         rig_test(six_years_leave_the_disk_level),
         rig_test(coarser_tiers_fill_in_for_auto),
     };
