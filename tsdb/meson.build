@@ -26,6 +26,7 @@ tsdb_sources = files(
   'query/fill.c',
   'query/grid.c',
   'query/groups.c',
+  'query/memory.c',
   'query/pass.c',
   'query/points.c',
   'query/query.c',

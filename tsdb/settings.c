@@ -33,17 +33,23 @@ int64_t tier_horizon(const Tier *tier, int64_t now)
     return time_ceil(time_add(now, -tier->retention), tier->width);
 }
 
-static int save_settings(Database *database, const Settings *settings)
+int database_write_settings(Database *database, const Settings *settings, uint64_t journal_start)
 {
     Batch batch = {0};
-    int result = meta_put_settings(&batch, settings, database->journal_start);
-    pthread_mutex_lock(&database->lock);
+    int result = meta_put_settings(&batch, settings, journal_start);
     if (result == 0)
         result = database_write(database, &batch);
+    batch_free(&batch);
+    return result;
+}
+
+static int save_settings(Database *database, const Settings *settings)
+{
+    pthread_mutex_lock(&database->lock);
+    int result = database_write_settings(database, settings, database->journal_start);
     if (result == 0)
         database->settings = *settings;
     pthread_mutex_unlock(&database->lock);
-    batch_free(&batch);
     return result;
 }
 

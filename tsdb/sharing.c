@@ -53,16 +53,6 @@ static int replay_new_rows(Database *database)
     return result;
 }
 
-static int stamp_format(Database *database)
-{
-    Batch batch = {0};
-    int result = meta_put_settings(&batch, &database->settings, database->journal_start);
-    if (result == 0)
-        result = database_write(database, &batch);
-    batch_free(&batch);
-    return result;
-}
-
 static int catch_up(Database *database, Errand errand)
 {
     Leased *leased = database->leased;
@@ -78,7 +68,7 @@ static int catch_up(Database *database, Errand errand)
     else if (result == LEASED_CHANGED)
         result = database_load(database);
     if (result == 0 && errand == ERRAND_WRITE && leased_is_blank(leased))
-        result = stamp_format(database);
+        result = database_write_settings(database, &database->settings, database->journal_start);
     pthread_mutex_unlock(&database->gate);
     pthread_mutex_unlock(&database->maintenance);
     if (result == -EBUSY)

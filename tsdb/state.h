@@ -78,24 +78,33 @@ typedef struct Figures {
 
 struct Tsdb {
     Store *store;
+    size_t head_limit_max;
     Figures figures;
     atomic_size_t catalog_bytes;
     atomic_size_t head_bytes;
 
     pthread_mutex_t lock; /* guards `databases`; no lock of one in that list is taken under it */
     VECTOR(Database *) databases;
+    NameList too_large; /* to be loaded for background work */
+
+    pthread_mutex_t ranking; /* held, with no other, while a query puts many series in order */
 
     struct Worker *worker; /* NULL if stepped */
 };
 
 /* ---- tsdb.c ---- */
 
+/* How many bytes all the catalogs together may grow to. One that is stored is loaded up to the
+ * second, greater, limit. */
+size_t tsdb_catalog_limit(Tsdb *tsdb);
+size_t tsdb_catalog_load_limit(Tsdb *tsdb);
+
 /* How many bytes all the heads together should hold before one is flushed. */
 size_t tsdb_head_limit(Tsdb *tsdb);
 
-/* Before a write, with no lock held: has a head flushed if they are too big, and does it itself if
- * the worker is not keeping up. */
-int tsdb_relieve(Tsdb *tsdb);
+/* Before a write of about `coming` bytes, with no lock held: has a head flushed if they are too
+ * big, and does it itself if the worker is not keeping up or the disk is full. */
+int tsdb_relieve(Tsdb *tsdb, size_t coming);
 
 /* Drops the database's table, and forgets it. */
 int tsdb_drop_database(Tsdb *tsdb, Database *database);
@@ -118,6 +127,9 @@ int database_check_writable(Database *database);
 /* Every change to the table but an import's goes through these two, which a full disk admits. */
 int database_write(Database *database, Batch *batch);
 int database_erase(Database *database, Slice family, KeyRange range);
+
+/* Stores the row that has these, and the version of the format. */
+int database_write_settings(Database *database, const Settings *settings, uint64_t journal_start);
 
 /* Takes `maintenance` if the database can be changed; end with database_end_maintenance(). */
 int database_begin_maintenance(Database *database);

@@ -7,11 +7,22 @@
 
 typedef VECTOR(Database *) DatabaseList;
 
+/* The journal is far larger than the chunks that it becomes, so it must not fill a small disk; and
+ * those chunks must fit in the eighth that a full one keeps free. */
+static size_t head_limit_for_disk(Store *store)
+{
+    DiskSpace space = {0};
+    bool is_known = !store_traits(store).shared && store_space(store, &space) == 0 && space.total;
+    return is_known ? MIN(space.total / 32, 256 * MIB) : 256 * MIB;
+}
+
 int tsdb_open(Store *store, TsdbMode mode, Tsdb **tsdb)
 {
     Tsdb *opened = NEW(Tsdb);
     opened->store = store;
+    opened->head_limit_max = head_limit_for_disk(store);
     pthread_mutex_init(&opened->lock, NULL);
+    pthread_mutex_init(&opened->ranking, NULL);
     int result = 0;
     if (mode == TSDB_THREADED && !store_traits(store).read_only)
         result = worker_start(opened, &opened->worker);
@@ -42,7 +53,9 @@ int tsdb_close(Tsdb *tsdb)
         database_release(tsdb->databases.items[i]);
     }
     vector_free(&tsdb->databases);
+    name_list_free(&tsdb->too_large);
     pthread_mutex_destroy(&tsdb->lock);
+    pthread_mutex_destroy(&tsdb->ranking);
     free(tsdb);
     return failure_raise(&failure);
 }
@@ -64,13 +77,19 @@ int tsdb_create_database(Tsdb *tsdb, Slice name)
     return result;
 }
 
+static Database *find_loaded(const Tsdb *tsdb, Slice name)
+{
+    for (size_t i = 0; i < tsdb->databases.count; i++)
+        if (slice_is(name, table_name(tsdb->databases.items[i]->table)))
+            return tsdb->databases.items[i];
+    return NULL;
+}
+
 static int find_or_load(Tsdb *tsdb, Slice name, Database **database)
 {
-    for (size_t i = 0; i < tsdb->databases.count; i++) {
-        *database = tsdb->databases.items[i];
-        if (slice_is(name, table_name((*database)->table)))
-            return 0;
-    }
+    *database = find_loaded(tsdb, name);
+    if (*database)
+        return 0;
     Table *table;
     int result = store_open_table(tsdb->store, SPACE_SERIES, name, &table);
     if (result == 0)
@@ -151,11 +170,21 @@ int tsdb_drop_database(Tsdb *tsdb, Database *database)
 
 /* ---- Background work ---- */
 
+size_t tsdb_catalog_load_limit(Tsdb *tsdb)
+{
+    return MAX(store_budget(tsdb->store)->limit, 8 * MIB);
+}
+
+size_t tsdb_catalog_limit(Tsdb *tsdb)
+{
+    return tsdb_catalog_load_limit(tsdb) / 4 * 3;
+}
+
 size_t tsdb_head_limit(Tsdb *tsdb)
 {
     size_t budget = store_budget(tsdb->store)->limit;
     size_t spare = budget / 2 - MIN(budget / 2, tsdb->catalog_bytes);
-    return MIN(MIN(MAX(spare / 2, budget / 32), budget / 16), 256 * MIB);
+    return MIN(MIN(MAX(spare / 2, budget / 32), budget / 16), tsdb->head_limit_max);
 }
 
 /* 1 if the heads were over their limit, else 0. */
@@ -183,8 +212,11 @@ static int flush_fullest(Tsdb *tsdb, size_t limit)
     return result;
 }
 
-int tsdb_relieve(Tsdb *tsdb)
+int tsdb_relieve(Tsdb *tsdb, size_t coming)
 {
+    /* The journal has space to give back, as have the files that work under way is reading. */
+    if (store_reserve(tsdb->store, coming) == -ENOSPC)
+        flush_fullest(tsdb, 0);
     size_t limit = tsdb_head_limit(tsdb);
     if (tsdb->head_bytes > limit && tsdb->worker)
         worker_wake(tsdb->worker);
@@ -211,8 +243,9 @@ static int renew_catalog(Database *database)
     pthread_mutex_lock(&database->gate);
     const Catalog *catalog = database->catalog;
     size_t removed = catalog->series_removed + 16 * catalog->removed.count;
-    int result =
-        removed > MAX(catalog->series_count, WORTH_RELOADING) ? database_load(database) : 0;
+    bool is_tight = database->tsdb->catalog_bytes > tsdb_catalog_limit(database->tsdb) / 2;
+    bool is_due = removed > MAX(catalog->series_count / (is_tight ? 8 : 1), WORTH_RELOADING);
+    int result = is_due ? database_load(database) : 0;
     pthread_mutex_unlock(&database->gate);
     return result;
 }
@@ -239,6 +272,23 @@ static int tend(Database *database)
     return result == 0 ? sharing_rest(database) : result;
 }
 
+/* One that does not fit in memory is tried only once, and then left until a user asks for it. */
+static int open_for_upkeep(Tsdb *tsdb, Slice name, Database **database)
+{
+    bool passed_over = false;
+    pthread_mutex_lock(&tsdb->lock);
+    for (size_t i = 0; i < tsdb->too_large.count; i++)
+        passed_over |= slice_is(name, tsdb->too_large.items[i]) && !find_loaded(tsdb, name);
+    pthread_mutex_unlock(&tsdb->lock);
+    int result = passed_over ? -ENOENT : tsdb_open_database(tsdb, name, database);
+    if (result == -ENOMEM) {
+        pthread_mutex_lock(&tsdb->lock);
+        vector_push(&tsdb->too_large, memory_copy(name.data, name.len));
+        pthread_mutex_unlock(&tsdb->lock);
+    }
+    return result;
+}
+
 int tsdb_step(Tsdb *tsdb)
 {
     Failure failure = {0};
@@ -249,7 +299,7 @@ int tsdb_step(Tsdb *tsdb)
     failure_keep(&failure, tsdb_list(tsdb, &names));
     for (size_t i = 0; i < names.count; i++) {
         Database *database = NULL;
-        result = tsdb_open_database(tsdb, slice_of(names.items[i]), &database);
+        result = open_for_upkeep(tsdb, slice_of(names.items[i]), &database);
         if (result == 0)
             result = tend(database);
         worked |= result > 0;

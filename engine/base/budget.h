@@ -3,7 +3,7 @@
  * its own share; the block cache takes what the others leave. Any thread may call these.
  *
  *   MemStores                     up to 1/4
- *   time series (index, buffers)  up to 1/2
+ *   time series (index, buffers)  up to 1/2, or 3/4 if the index needs it
  *   open files and queries        up to 1/8
  */
 #pragma once

@@ -78,6 +78,15 @@ move_to_small_disk() {
     same "$(tail -n 1 "$db/raw/b.csv" | cut -d, -f1,2)" 2024-01-04T11:19:59Z,9
 }
 
+@test "points that fit a small disk once compressed are not refused for their journal" {
+    move_to_small_disk 24M
+    STORE=$PWD/disk/store remount
+    mkdir "$MNT/series/db"
+    awk 'BEGIN { for (i = 0; i < 1500000; i++) print "m,host=" i % 100, "v=" i % 7, 1704067200 + i }' |
+        cat >"$MNT/series/db/write.lp"
+    same "$(tail -n 1 "$MNT/series/db/raw/by=/agg=count/m.csv")" 2024-01-01T00:00:00Z,1500000
+}
+
 @test "past each limit there is a refusal that names it" {
     new_table
     local key

@@ -56,9 +56,10 @@ static inline FieldMask field_mask(uint32_t field)
 }
 
 typedef struct Series {
-    int64_t newest;   /* the time of its newest point, or NO_START */
-    int64_t oldest;   /* no point is older */
-    FieldMask fields; /* that it has had */
+    int64_t newest; /* the time of its newest point, or NO_START */
+    /* These two only ever widen past what is stored, so a query may read them with no lock. */
+    _Atomic int64_t oldest;   /* no point is older */
+    _Atomic FieldMask fields; /* that it has had */
     uint32_t id;
     uint32_t measurement;
     uint32_t head_entries[2]; /* see head.h */

@@ -34,8 +34,9 @@ static inline RowEffect series_take_row(Series *series, int64_t time, FieldMask 
 {
     RowEffect effect = {series, series->newest, series->fields};
     series->newest = MAX(series->newest, time);
-    series->oldest = MIN(series->oldest, time);
-    series->fields |= fields;
+    if (time < series->oldest)
+        atomic_store_explicit(&series->oldest, time, memory_order_relaxed);
+    atomic_store_explicit(&series->fields, effect.fields_before | fields, memory_order_relaxed);
     return effect;
 }
 

@@ -44,9 +44,9 @@ uint64_t ingest_overwrites(const Ingest *ingest, bool *at_least)
 static void hold(Ingest *ingest)
 {
     Database *database = ingest->database;
-    ingest->refusal.result = 0;
+    ingest->refusal.result = ingest->no_room.result = 0;
     failure_keep(&ingest->refusal, sharing_claim(database));
-    failure_keep(&ingest->refusal, tsdb_relieve(database->tsdb));
+    failure_keep(&ingest->refusal, tsdb_relieve(database->tsdb, ingest->rows.capacity));
     pthread_mutex_lock(&database->gate);
     failure_keep(&ingest->refusal, database_check_writable(database));
     pthread_mutex_lock(&database->lock);

@@ -31,6 +31,7 @@ struct Ingest {
     /* From the first point to the commit. */
     bool holding;
     Failure refusal; /* of every point */
+    Failure no_room; /* for new series; finding its cause takes a pass over the catalog */
     Catalog *catalog;
     int64_t now;
     int64_t oldest_accepted;

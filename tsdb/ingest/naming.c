@@ -39,12 +39,13 @@ static int sort_tags(Point *point)
     return 0;
 }
 
-static int refuse_series(const Ingest *ingest)
+/* After the limit's own message, names the likely cause. */
+static int refuse_series(const Catalog *catalog, const char *setting)
 {
     const Measurement *worst_measurement = NULL;
     const TagKey *worst = NULL;
-    for (size_t i = 0; i < ingest->catalog->present.count; i++) {
-        const Measurement *measurement = ingest->catalog->present.items[i];
+    for (size_t i = 0; i < catalog->present.count; i++) {
+        const Measurement *measurement = catalog->present.items[i];
         for (size_t j = 0; j < measurement->keys.count; j++) {
             if (measurement->keys.items[j]->values > (worst ? worst->values : 0)) {
                 worst = measurement->keys.items[j];
@@ -52,21 +53,43 @@ static int refuse_series(const Ingest *ingest)
             }
         }
     }
-    uint64_t most = ingest->database->settings.max_series;
     if (!worst)
-        return error_set(EDQUOT, "a new series would pass max_series (%" PRIu64 "); raise it",
-                         most);
+        return error_set(EDQUOT, "%s; raise %s", error_message(), setting);
     return error_set(EDQUOT,
-                     "a new series would pass max_series (%" PRIu64 "); the tag %s of %s has the "
-                     "most values (%zu): make it a field, or raise max_series",
-                     most, QUOTE(worst->name), QUOTE(worst_measurement->name), worst->values);
+                     "%s; the tag %s of %s has the most values (%zu): make it a field, or raise %s",
+                     error_message(), QUOTE(worst->name), QUOTE(worst_measurement->name),
+                     worst->values, setting);
 }
 
-static int check_new_series(const Ingest *ingest, const Point *point)
+static int check_catalog_fits(const Ingest *ingest, const char *addition)
 {
-    if (ingest->catalog->series_count >= ingest->database->settings.max_series)
-        return refuse_series(ingest);
-    int result = check_name("measurement", point->measurement);
+    const Database *database = ingest->database;
+    size_t others = database->tsdb->catalog_bytes - database->catalog_charge;
+    size_t limit = tsdb_catalog_limit(database->tsdb);
+    if (others + catalog_bytes(ingest->catalog) <= limit)
+        return 0;
+    return error_set(
+        EDQUOT, "a new %s would take the index of series past %zuM, its part of memory=", addition,
+        limit / MIB);
+}
+
+static int check_room_for_series(const Ingest *ingest)
+{
+    uint64_t most = ingest->database->settings.max_series;
+    if (ingest->catalog->series_count >= most) {
+        error_describe("a new series would pass max_series (%" PRIu64 ")", most);
+        return refuse_series(ingest->catalog, "max_series");
+    }
+    return check_catalog_fits(ingest, "series") < 0 ? refuse_series(ingest->catalog, "memory=") : 0;
+}
+
+static int check_new_series(Ingest *ingest, const Point *point)
+{
+    if (ingest->no_room.result == 0)
+        failure_keep(&ingest->no_room, check_room_for_series(ingest));
+    int result = failure_raise(&ingest->no_room);
+    if (result == 0)
+        result = check_name("measurement", point->measurement);
     size_t bytes = 0;
     for (size_t i = 0; result == 0 && i < point->tag_count; i++) {
         result = check_name("tag name", point->tags[i].key);
@@ -117,6 +140,8 @@ static int add_field(Ingest *ingest, Measurement *measurement, const PointField 
                      Field **field)
 {
     int result = check_name("field name", given->name);
+    if (result == 0 && measurement->series.count)
+        result = check_catalog_fits(ingest, "field");
     if (result < 0)
         return result;
     if (measurement->fields.count == SERIES_FIELD_MAX ||

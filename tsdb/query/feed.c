@@ -248,7 +248,7 @@ int feed_read(Feed *feed, const Member *member, TimeRange range, Visitor *visito
     for (size_t i = 0; result == 0 && i < feed->plan->pieces.count; i++) {
         const Piece *piece = &feed->plan->pieces.items[i];
         TimeRange part = range_intersect(piece_range(piece, range),
-                                         (TimeRange){member->oldest, member->newest + 1});
+                                         (TimeRange){member->series->oldest, member->newest + 1});
         if (!range_is_empty(part))
             result = read_piece(feed, member, &piece->tier, part, visitor);
     }

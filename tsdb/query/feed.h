@@ -10,10 +10,8 @@
 
 /* A series as it was when the query was opened. */
 typedef struct Member {
-    const Series *series; /* only its id and labels may be read */
-    int64_t oldest;
+    const Series *series; /* only what catalog.h allows without the lock may be read */
     int64_t newest;
-    FieldMask fields;
     uint32_t recent_start; /* its rows in the feed's `recent` */
     uint32_t recent_size;
 } Member;

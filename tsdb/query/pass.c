@@ -57,37 +57,19 @@ static int start(Pass *pass)
     const Plan *plan = &pass->plan;
     Store *store = pass->database->store;
     pass->started = true;
+    int result = pass_make_groups(pass);
+    pass_choose_memory(pass);
     pass->sorter = (Sorter){store, plan->heading.column_count, pass->memory,
                             plan->spec->order == ORDER_NEWEST, .limit = plan->spec->limit};
     tally_init(&pass->tally, &pass->feed, store, pass->memory);
     pass->samples = samples_new(plan);
     pass->results = NEW_ARRAY(Datum, plan->outputs.count);
     pass->lookahead = NEW_ARRAY(size_t, plan->inputs.count);
-    int result = groups_make(&pass->groups, &pass->members, pass->catalog, plan);
     pass->plan.heading.group_count = pass->groups.count;
     if (result == 0 && plan->spec->fill != FILL_NONE && plan->points_from == NO_END)
         result = fit_range_to_points(pass);
     pass->rest = pass->groups.count ? pass->range : NO_TIME;
     return result;
-}
-
-static void charge(Pass *pass, size_t bytes)
-{
-    Budget *budget = store_budget(pass->database->store);
-    budget_charge(budget, bytes);
-    budget_refund(budget, pass->charged);
-    pass->charged = bytes;
-}
-
-void pass_account(Pass *pass)
-{
-    /* Putting the members in order takes, for a moment, more than they do. */
-    size_t each = sizeof(Member) + 3 * sizeof(uint32_t) +
-                  (pass->dormant_until ? sizeof(int64_t) : 0) +
-                  (pass->started ? 0 : 2 * sizeof(Keyed));
-    charge(pass, pass->members.count * each + pass->feed.recent.len + pass->sorter.rows.capacity +
-                     pass->sorter.order.capacity * sizeof(Keyed) +
-                     pass->tally.buckets.count * sizeof(Bucket));
 }
 
 static int make_rows(Pass *pass, uint32_t group, TimeRange window)
@@ -150,7 +132,6 @@ static void plan_free(Plan *plan)
 void pass_free(Pass *pass)
 {
     counter_add(&pass->database->tsdb->figures.chunks_read, pass->feed.report.chunks);
-    charge(pass, 0);
     neighbours_free(&pass->before, &pass->plan);
     neighbours_free(&pass->after, &pass->plan);
     free(pass->lookahead);
@@ -165,4 +146,5 @@ void pass_free(Pass *pass)
     vector_free(&pass->members);
     plan_free(&pass->plan);
     catalog_release(pass->catalog);
+    pass_refund(pass);
 }

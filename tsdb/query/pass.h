@@ -32,7 +32,7 @@ typedef struct Pass {
     Plan plan;
     MemberList members;
     Feed feed;
-    size_t memory;
+    size_t memory; /* for each of the sorter, the buckets and the percentiles */
     size_t charged;
 
     bool started;
@@ -87,9 +87,6 @@ int pass_open(Pass *pass, Database *database, const QuerySpec *spec, Tap *tap,
 int pass_next(Pass *pass, Row *row);
 void pass_free(Pass *pass);
 
-/* Charges the budget with what it holds. */
-void pass_account(Pass *pass);
-
 /* Adds the row in `pass->results` to the sorter, if it passes the tests of results. */
 int pass_emit(Pass *pass, int64_t time, uint32_t group);
 
@@ -97,6 +94,21 @@ int pass_emit(Pass *pass, int64_t time, uint32_t group);
  * tier with a point in `range`. NO_START if there is none. */
 int pass_find_edge(Pass *pass, size_t start, size_t stop, TimeRange range, bool last,
                    int64_t *time);
+
+/* ---- memory.c ---- */
+
+/* Sets `memory` by what the budget has left. */
+void pass_choose_memory(Pass *pass);
+
+/* Reserves `members`. */
+void pass_make_room_for(Pass *pass, size_t members);
+
+/* Sets `groups`. */
+int pass_make_groups(Pass *pass);
+
+/* Charges the budget with what it holds; or, once that is freed, with nothing. */
+void pass_account(Pass *pass);
+void pass_refund(Pass *pass);
 
 /* ---- windows.c ---- */
 

@@ -47,8 +47,8 @@ static bool is_satisfied(const Seeker *seeker)
         bool found = seeker->samples[i].time != NO_START;
         if (found && seeker->any)
             return true;
-        missing +=
-            !found && seeker->member->fields & field_mask(seeker->plan->inputs.items[i].field);
+        missing += !found &&
+                   seeker->member->series->fields & field_mask(seeker->plan->inputs.items[i].field);
     }
     return !missing;
 }

@@ -23,8 +23,7 @@ enum { SHOULD_FLUSH = 1 };
 
 static Member member_of(const Series *series, size_t recent_start)
 {
-    return (Member){series,         series->oldest,         series->newest,
-                    series->fields, (uint32_t)recent_start, 0};
+    return (Member){series, series->newest, (uint32_t)recent_start, 0};
 }
 
 /* ---- From the heads ---- */
@@ -74,7 +73,7 @@ static int take_stored(Opening *opening)
         unflushed_bytes(pass->database, &opening->series) > pass->memory / 8)
         return SHOULD_FLUSH;
 
-    vector_reserve(&pass->members, opening->series.count);
+    pass_make_room_for(pass, opening->series.count);
     for (size_t i = 0; i < opening->series.count; i++) {
         Member member = member_of(opening->series.items[i], feed->recent.len);
         if (needs_heads)
@@ -200,11 +199,8 @@ static int take_snapshot(Opening *opening)
 static int attempt(Opening *opening, Database *database, const QuerySpec *spec)
 {
     Pass *pass = opening->pass;
-    Budget *budget = store_budget(database->store);
-    size_t share = MIN(budget->limit / 32, budget_left(budget) / 4);
-    *pass = (Pass){.database = database,
-                   .plan.spec = spec,
-                   .memory = MIN(MAX(share, MAX(budget->limit / 256, 16 * KIB)), 64 * MIB)};
+    *pass = (Pass){.database = database, .plan.spec = spec};
+    pass_choose_memory(pass);
     pthread_mutex_lock(&database->lock);
     pass->catalog = catalog_retain(database->catalog);
     int result = take_snapshot(opening);

@@ -113,18 +113,14 @@ static int write_chunks(Database *database, const Head *head)
 static int retire_head(Database *database, Head *head)
 {
     uint64_t start = database->journal_start;
-    Batch batch = {0};
-    int result = meta_put_settings(&batch, &database->settings, head->journal_end);
     pthread_mutex_lock(&database->lock);
-    if (result == 0)
-        result = database_write(database, &batch);
+    int result = database_write_settings(database, &database->settings, head->journal_end);
     if (result == 0) {
         database->journal_start = head->journal_end;
         head_clear(head, database->catalog);
         database_account(database);
     }
     pthread_mutex_unlock(&database->lock);
-    batch_free(&batch);
     return result < 0 ? result : journal_trim(database, start, database->journal_start);
 }
 

@@ -43,26 +43,30 @@ static int prepare_table(Database *database)
     return result < 0 ? result : whole;
 }
 
-static int read_meta(Snapshot *snapshot, Meta *meta)
+static int check_fits(const Database *database, const Catalog *catalog)
+{
+    size_t others = database->tsdb->catalog_bytes - database->catalog_charge;
+    size_t limit = tsdb_catalog_load_limit(database->tsdb);
+    if (others + catalog_bytes(catalog) <= limit || !catalog->series_count)
+        return 0;
+    return error_set(ENOMEM,
+                     "its series do not fit in memory= (%zuM), which only %zu of them fill; mount "
+                     "the store with more",
+                     limit / MIB, catalog->series_count);
+}
+
+static int read_meta(const Database *database, Snapshot *snapshot, Meta *meta)
 {
     Column column = {.family = META_FAMILY, .whole_family = true};
     Scanner *scanner = NULL;
     int result = snapshot_scan(snapshot, &(Scan){.columns = &column, .column_count = 1}, &scanner);
     Cell cell;
-    while (result == 0 && (result = scanner_next(scanner, &cell)) > 0)
+    while (result == 0 && (result = scanner_next(scanner, &cell)) > 0) {
         result = meta_read(meta, cell.row, cell.value);
+        if (result == 0)
+            result = check_fits(database, meta->catalog);
+    }
     scanner_close(scanner);
-    return result;
-}
-
-/* Stamps a new table with the version of its format. */
-static int write_first_settings(Database *database, const Meta *meta)
-{
-    Batch batch = {0};
-    int result = meta_put_settings(&batch, &meta->settings, meta->journal_start);
-    if (result == 0)
-        result = database_write(database, &batch);
-    batch_free(&batch);
     return result;
 }
 
@@ -71,14 +75,14 @@ static int read_table(Database *database, Meta *meta, Head *head)
     Snapshot *snapshot = NULL;
     int result = sharing_snapshot(database, &snapshot);
     if (result == 0)
-        result = read_meta(snapshot, meta);
+        result = read_meta(database, snapshot, meta);
     if (result == 0)
         result = journal_replay(snapshot, meta->journal_start, meta->catalog, head,
                                 database_now(database));
     snapshot_release(snapshot);
     if (result == 0 && !meta->has_settings && !database->leased &&
         !store_traits(database->store).read_only)
-        result = write_first_settings(database, meta);
+        result = database_write_settings(database, &meta->settings, meta->journal_start);
     return result;
 }
 

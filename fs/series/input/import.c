@@ -140,7 +140,7 @@ int import_finish_point(PointImport *import, const int64_t *time)
                    import->fields.items, import->fields.count, time != NULL,
                    time ? *time : 0};
     int result = ingest_add(import->ingest, &point);
-    if (result == -EDQUOT && import->view.view.skip_bad) /* max_series, not a full disk: skip it */
+    if (result == -EDQUOT && import->view.view.skip_bad) /* too many series, not a full disk */
         return -EINVAL;
     return result < 0 ? result : RECORD_TAKEN;
 }

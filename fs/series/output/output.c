@@ -25,10 +25,11 @@ static int describe_group(Output *output, uint32_t group)
     text->len = 0;
     output->latest_group = group;
     int result = output->format->describe_group(output, output->tag_values, text);
-    /* In the order of series, a group never comes back. */
+    /* In the order of series, a group never comes back; and to keep a few of many is no help. */
     if (result < 0 || output->view.spec.order == ORDER_SERIES ||
         output->view.spec.reading == READ_LAST ||
-        output->group_texts.len + text->len > output->group_bytes_max)
+        output->group_texts.len + text->len > output->group_bytes_max ||
+        output->heading->group_count * (text->len + sizeof(TextSpan)) > 4 * output->group_bytes_max)
         return result;
     if (!output->groups)
         output->groups = NEW_ARRAY(TextSpan, output->heading->group_count);

@@ -84,6 +84,23 @@ again",u=7u 1704067200000000001'
     same "$(cut -d, -f3 "$DB/last/order=series/m.csv" | xargs)" 'id 1 3 4'
 }
 
+@test "series are refused past their part of memory=, and not loaded past all of it" {
+    awk 'BEGIN { for (i = 0; i < 12000; i++) printf "m,dc=x,id=%01000d v=1 1\n", i }' >in
+    remount -o memory=8M
+    refused 'past 6M, its part of memory=; the tag "id" of "m"' cp in "$DB/write.lp"
+    head -n 1 in >"$DB/write.lp"
+    remount -o memory=8M
+    (($(wc -l <"$DB/last/m.csv") > 4000))
+
+    remount -o memory=32M
+    cp in "$DB/write.lp"
+    remount -o memory=8M
+    refused 'do not fit in memory= (8M)' ls "$DB"
+    same "$(ls "$MNT/series")" d
+    remount -o memory=32M
+    same "$(wc -l <"$DB/last/m.csv")" 12001
+}
+
 @test "a line may have 4 MiB and no more" {
     { printf 'm s="'; head -c $((4194304 - 8)) /dev/zero | tr '\0' x; printf '" 1\n'; } >in
     cat in >"$DB/write.lp"
