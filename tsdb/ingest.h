@@ -43,8 +43,8 @@ int ingest_add(Ingest *ingest, Point *point);
 /* Stores the points taken since the last commit, or on failure forgets them. */
 int ingest_commit(Ingest *ingest);
 
-/* How many points have overwritten others of this import. It looks back over a bounded number,
- * and sets `*at_least` if there were more. */
+/* How many points have overwritten others of this import. It remembers a bounded number, the
+ * latest and a sample of the rest, and sets `*at_least` if there were more. */
 uint64_t ingest_overwrites(const Ingest *ingest, bool *at_least);
 
 /* After a commit. Accepts NULL. */

@@ -1,11 +1,30 @@
 #include "tsdb/ingest/history.h"
 
+/* Returns how many of the first `count` points are left. */
+static size_t keep_sample(History *history, size_t count)
+{
+    PastPoint *points = history->points.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        points[kept] = points[i];
+        kept += !(points[i].identity >> 32 & history->sample_mask);
+    }
+    return kept;
+}
+
 void history_shorten(History *history)
 {
-    size_t kept = history->points.count / 2;
+    size_t count = history->points.count;
+    size_t recent = count / 2;
+    size_t sampled = keep_sample(history, count - recent);
+    while (sampled > count / 32 && history->sample_mask != UINT32_MAX) {
+        history->sample_mask = 2 * history->sample_mask + 1;
+        sampled = keep_sample(history, sampled);
+    }
+    sampled = MIN(sampled, count / 32); /* they may all be one point */
     PastPoint *points = history->points.items;
-    memmove(points, points + history->points.count - kept, kept * sizeof *points);
-    history->points.count = kept;
+    memmove(points + sampled, points + count - recent, recent * sizeof *points);
+    history->points.count = sampled + recent;
     history->shortened = true;
     history->indexed = 0;
     id_set_free(&history->index);

@@ -17,10 +17,11 @@ typedef struct History {
     IdSet index;
     size_t indexed; /* how many of the points are in it */
     bool shortened;
-    size_t most; /* points; set before use */
+    uint32_t sample_mask; /* an old point is kept if its identity has none of these high bits */
+    size_t most;          /* points; set before use */
 } History;
 
-/* Forgets the older half. */
+/* Forgets the older half but for an even sample, which still shows a long stretch written twice. */
 void history_shorten(History *history);
 
 static inline uint64_t point_identity(const Series *series, int64_t time)

@@ -117,19 +117,37 @@ static void apply_known(CsvImport *self, CsvColumn *column)
     self->undecided += column->role == ROLE_UNDECIDED;
 }
 
-/* As an epoch number, it would be a moment into 1970. */
-static int check_not_serial_date(const CsvImport *self)
+/* 2024, 20240131, 202401310930 or 20240131093000. */
+static bool is_packed_date(Slice text, uint64_t number)
+{
+    if (text.len == 4)
+        return number >= 1678 && number <= 2261;
+    if (text.len != 8 && text.len != 12 && text.len != 14)
+        return false;
+    for (size_t len = text.len; len > 8; len--)
+        number /= 10;
+    return number >= 19000000 && number < 21000000 &&
+           g_date_valid_dmy((GDateDay)(number % 100), (GDateMonth)(number / 100 % 100),
+                            (GDateYear)(number / 10000));
+}
+
+/* As an epoch number, such a date would be a moment into 1970. */
+static int check_not_a_date(const CsvImport *self)
 {
     enum { YEAR_1955 = 20090, YEAR_2120 = 80355 };
     Slice text = text_trim(self->input.reader.fields.items[self->time_column]);
-    uint64_t days;
-    if (self->import.view.view.times.unit || !unsigned_parse(text, &days) || days < YEAR_1955 ||
-        days > YEAR_2120)
+    uint64_t number;
+    if (self->import.view.view.times.unit || !unsigned_parse(text, &number))
+        return 0;
+    bool is_serial = number >= YEAR_1955 && number <= YEAR_2120;
+    if (!is_serial && !is_packed_date(text, number))
         return 0;
     return error_set(EINVAL,
-                     "the time %s looks like a spreadsheet's number for a date; save it as "
-                     "2024-01-31, or name its unit with precision=",
-                     QUOTE(text));
+                     "the time %s looks like %s; save it as 2024-01-31, or name its unit with "
+                     "precision=",
+                     QUOTE(text),
+                     is_serial ? "a spreadsheet's number for a date"
+                               : "a year, or a date without dashes");
 }
 
 /* `input` starts with the first row. */
@@ -142,7 +160,7 @@ static int read_header(CsvImport *self, Slice input)
     int result = apply_view(self);
     for (size_t i = 0; result >= 0 && i < self->columns.count; i++)
         apply_known(self, &self->columns.items[i]);
-    return result < 0 ? result : check_not_serial_date(self);
+    return result < 0 ? result : check_not_a_date(self);
 }
 
 /* ---- Deciding by values ---- */

@@ -48,6 +48,9 @@ append() {
     refused '"01/02/2024" is not a time' send 'date,v\n01/02/2024,1\n' "$DB/raw/b.csv"
     refused "spreadsheet's number for a date" send 'date,v\n45304,1\n' "$DB/raw/b.csv"
     refused "spreadsheet's number for a date" send 'date,v\n45304.375,1\n' "$DB/raw/b.csv"
+    for date in 1999 20240131 20240131093000; do
+        refused 'a year, or a date without dashes' send "date,v\n$date,1\n" "$DB/raw/b.csv"
+    done
     refused 'may mean thousands' send 'time;v;w\n1;1.200;0,5\n' "$DB/raw/b.csv"
     refused 'no column holds numbers' send 'time,v\n1,text\n' "$DB/raw/b.csv"
     refused 'tags=: the header has no column "x"' send 'time,v\n1,1\n' "$DB/raw/tags=x/b.csv"
@@ -59,6 +62,13 @@ append() {
     logged 'was taken for the header'
     send 'time,id,v\n1,1,5\n2,1,5\n1,2,6\n2,2,6\n' "$DB/raw/m.csv"
     logged '2 records overwrote earlier ones of the same import; to keep them apart, name the columns'
+}
+
+@test "rows that overwrite are reported however far apart they are" {
+    remount -o memory=16M
+    awk 'BEGIN { print "time,id,v"; for (i = 0; i < 200000; i++) print i % 100000 "," int(i / 100000) ",1" }' >in
+    cp in "$DB/raw/m.csv"
+    logged 'records overwrote earlier ones'
 }
 
 @test "an export reads back as itself" {
