@@ -25,19 +25,20 @@ static Text phrase(const Query *query)
     if (query->kind == QUERY_LAST)
         return text_format(DB "/last/cpu.csv");
 
-    Text view = text_format("from=%zu/to=%zu/epoch=s", query->from, query->to);
-    if (query->hosts)
-        view = text_format("%s/hostname=%s", view.text, query_hosts(query, "", "", ",").text);
+    /* What does not vary comes first, as in a dashboard: the kernel remembers those segments. */
+    Text view = text_format(query->every ? "auto/epoch=s" : "raw/epoch=s");
     if (query->fields < FIELD_COUNT)
         view = text_format("%s/fields=%s", view.text, query_fields(query, "", "", ",").text);
-    if (query->every) {
-        return text_format(DB "/auto/%s/every=%zus/agg=%s/by=%s/cpu.csv", view.text, query->every,
+    if (query->every)
+        view = text_format("%s/every=%zus/agg=%s/by=%s", view.text, query->every,
                            aggregates[query->kind], query->by_host ? "hostname" : "");
-    }
+    else /* the peers answer a series at a time too */
+        view = text_format("%s/order=series", view.text);
     if (query->kind == QUERY_HIGH)
         view = text_format("%s/where=%s>%d", view.text, field_names[0], HIGH_USAGE);
-    /* The peers answer a series at a time too. */
-    return text_format(DB "/raw/%s/order=series/cpu.csv", view.text);
+    if (query->hosts)
+        view = text_format("%s/hostname=%s", view.text, query_hosts(query, "", "", ",").text);
+    return text_format(DB "/%s/from=%zu/to=%zu/cpu.csv", view.text, query->from, query->to);
 }
 
 static Answer parse(const Query *query, Slice reply)
