@@ -3,11 +3,11 @@
 #include "engine/base/cancel.h"
 #include "engine/base/error.h"
 #include "engine/base/log.h"
+#include "engine/base/wait.h"
+#include "engine/io/clock.h"
 
-#include <pthread.h>
-#include <time.h>
-
-enum { IDLE_SECONDS = 60, RETRY_SECONDS = 5 };
+#define IDLE_TIME (60 * SECOND)
+#define RETRY_TIME (5 * SECOND)
 
 struct Worker {
     Tsdb *tsdb;
@@ -18,15 +18,14 @@ struct Worker {
     atomic_bool stopping;
 };
 
-static void rest(Worker *worker, time_t seconds, bool wakeable)
+static void rest(Worker *worker, int64_t duration, bool wakeable)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += seconds;
+    int64_t until = clock_steady(clock_system()) + duration;
     pthread_mutex_lock(&worker->lock);
-    while (!worker->stopping && !(wakeable && worker->woken) &&
-           pthread_cond_timedwait(&worker->changed, &worker->lock, &until) == 0)
-        continue;
+    while (!worker->stopping && !(wakeable && worker->woken) && duration > 0) {
+        wait_at_most(&worker->changed, &worker->lock, duration);
+        duration = until - clock_steady(clock_system());
+    }
     worker->woken = false;
     pthread_mutex_unlock(&worker->lock);
 }
@@ -41,7 +40,7 @@ static void *run(void *argument)
         if (result < 0 && result != previous && !worker->stopping)
             log_error("time-series upkeep failed, and will be tried again: %s", error_message());
         if (result <= 0)
-            rest(worker, result < 0 ? RETRY_SECONDS : IDLE_SECONDS, result == 0);
+            rest(worker, result < 0 ? RETRY_TIME : IDLE_TIME, result == 0);
         previous = result;
     }
     return NULL;
@@ -59,11 +58,7 @@ int worker_start(Tsdb *tsdb, Worker **worker)
     Worker *made = NEW(Worker);
     made->tsdb = tsdb;
     pthread_mutex_init(&made->lock, NULL);
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&made->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
+    pthread_cond_init(&made->changed, NULL);
     errno = pthread_create(&made->thread, NULL, run, made);
     if (errno) {
         int result = error_from_errno("starting the time-series thread");

@@ -131,6 +131,9 @@ static int try_digests(Merge *merge, TimeRange step)
     size_t count;
     if (!chunk || !chunk_digests(chunk, &plan->fields, digests, &count))
         return 0;
+    for (size_t i = 0; i < count; i++) /* check_types() will report it */
+        if (digests[i].type != plan->inputs.items[plan->input_of[digests[i].field]].type)
+            return 0;
     if (plan->point_tests.count)
         return fails_a_test(plan, digests, count);
     if (!range_covers(step, chunk->range))
