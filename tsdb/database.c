@@ -193,6 +193,21 @@ bool database_has_tag(Database *database, Slice key)
     return found;
 }
 
+void database_sample_tags(Database *database, NameList *names)
+{
+    enum { NAMES_MAX = 500 };
+    pthread_mutex_lock(&database->lock);
+    for (size_t i = 0; i < database->catalog->present.count; i++) {
+        const Measurement *measurement = database->catalog->present.items[i];
+        for (size_t j = 0; j < measurement->keys.count && names->count < NAMES_MAX; j++) {
+            const TagKey *key = measurement->keys.items[j];
+            if (key->values)
+                vector_push(names, memory_copy(key->name.data, key->name.len));
+        }
+    }
+    pthread_mutex_unlock(&database->lock);
+}
+
 bool database_shows(Database *database, Slice tier, Slice measurement)
 {
     sharing_refresh(database);

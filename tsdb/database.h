@@ -84,6 +84,9 @@ int database_list(Database *database, Slice tier, const Selector *selector, Name
 bool database_shows(Database *database, Slice tier, Slice measurement);
 bool database_has_tag(Database *database, Slice key);
 
+/* For a message: the names of the first few hundred tags of its measurements, repeats and all. */
+void database_sample_tags(Database *database, NameList *names);
+
 typedef struct TagDescription {
     Slice name;
     size_t values;

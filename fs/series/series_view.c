@@ -99,8 +99,17 @@ static int apply_match(View *view, Slice value)
     return view_compile(view, view_decode(view, value), &series_view_of(view)->match);
 }
 
-static int refuse_unknown(Slice name)
+static int refuse_unknown(Database *database, Slice name)
 {
+    NameList tags = {0};
+    Suggestion suggestion = {.typed = name};
+    database_sample_tags(database, &tags);
+    for (size_t i = 0; i < tags.count; i++) /* but none that a message would have to escape */
+        if (strlen(QUOTE(slice_of(tags.items[i]))) == strlen(tags.items[i]) + strlen("\"\""))
+            suggestion_offer(&suggestion, tags.items[i]);
+    name_list_free(&tags);
+    if (*suggestion.text)
+        return error_set(EINVAL, "no measurement has the tag %s%s", QUOTE(name), suggestion.text);
     int result = view_refuse_option(&grammar, name);
     return error_wrap(result, "no measurement has this tag");
 }
@@ -118,7 +127,7 @@ static int apply_filter(View *view, Slice name, Slice value)
     if (prefixed && filter.test == TAG_IS)
         vector_push(&self->added_tags, (Tag){filter.key, view_decode(view, value)});
     else if (!database_has_tag(self->database, filter.key))
-        return refuse_unknown(filter.key);
+        return refuse_unknown(self->database, filter.key);
     else if (!self->bare_filter.len)
         self->bare_filter = filter.key;
 

@@ -96,20 +96,21 @@ static const Tier *finest_for_range(const Router *router)
     return tier;
 }
 
-static bool tests_points(const Router *router)
+/* How many of the tests are of points; the others are of results. */
+static size_t count_point_tests(const Router *router)
 {
     const QuerySpec *spec = router->plan->spec;
+    size_t count = 0;
     for (size_t i = 0; i < spec->where_count; i++)
-        if (measurement_find_field(router->measurement, spec->wheres[i].column))
-            return true;
-    return false;
+        count += measurement_find_field(router->measurement, spec->wheres[i].column) != NULL;
+    return count;
 }
 
 static const Tier *coarsest_for_period(const Router *router)
 {
     const Settings *settings = router->settings;
     const Tier *tier =
-        tests_points(router) ? settings->tiers : &settings->tiers[settings->tier_count - 1];
+        count_point_tests(router) ? settings->tiers : &settings->tiers[settings->tier_count - 1];
     TimeRange asked = router->plan->range;
     while (tier > settings->tiers &&
            (!grid_fits(&router->plan->spec->every, tier->width, router->stored) ||
@@ -168,7 +169,8 @@ static void route_auto(Router *router, const Tier *tier)
     plan->chosen = *tier;
     route_from(router, tier, NO_END);
     plan->period = period_of(tier->width);
-    if (tier->width > 1 || spec->aggregate_count || spec->grouped)
+    if (tier->width > 1 || spec->aggregate_count || spec->grouped ||
+        count_point_tests(router) < spec->where_count)
         return;
     /* Raw points, after the means of the tiers that fill in. */
     size_t count = plan->pieces.count;
@@ -224,7 +226,7 @@ static int check_route(const Router *router)
             rollup = &piece->tier;
     }
     plan->exact_ranks = !rollup;
-    if (rollup && spec->reading != READ_LAST && tests_points(router))
+    if (rollup && spec->reading != READ_LAST && count_point_tests(router))
         return error_set(EINVAL,
                          "where=FIELD tests raw points, and this reads the tier %s; use raw/, or "
                          "test a result, as in where=FIELD_max>90",

@@ -94,7 +94,7 @@ sums() {
     crash_and_remount
     shows raw/m.csv time,h,v,w 01:00:00,a,,3
     shows schema/m.tsv $'tag\th\t1' $'field\tv\tfloat' $'field\tw\tfloat' $'series\tm\t1'
-    refused 'no measurement has this tag' ctl delete m host=a
+    refused 'no measurement has this tag' ctl delete m rack=a
     refused 'there is no measurement "n"' ctl drop n
     ctl drop m
     lp 'm v="another type" @0'

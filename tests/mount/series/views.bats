@@ -27,6 +27,7 @@ column() {
     hosts
     lp 'other,rack=1 v=1 @0'
     refused 'did you mean limit' cat "$DB/raw/limt=1/m.csv"
+    refused 'did you mean host' cat "$DB/raw/hots=a/m.csv"
     refused '"m" has no tag "rack"' cat "$DB/raw/rack=1/m.csv"
     refused '"m" has no tag "x"' cat "$DB/1m/by=x/m.csv"
     refused '"m" has no field "x"' cat "$DB/raw/fields=x/m.csv"
@@ -95,6 +96,7 @@ column() {
     shows auto/from=-3h/epoch=s/m.csv time,s,v "$hour,a,1" "$((hour + 1)),b,2" "$((hour + 60)),,6"
     shows auto/from=-30d/epoch=s/m.csv time,s,v "$hour,b,1.5" "$((hour + 60)),,6"
     shows auto/from=-1y/epoch=s/m.csv time,s,v "$hour,b,3"
+    shows 'auto/from=-3h/epoch=s/fields=v/where=v_max>1/m.csv' time,v "$((hour + 1)),2" "$((hour + 60)),6"
     shows auto/from=-1y/epoch=s/agg=max/m.csv time,v_max "$hour,6"
     contains "$(<"$DB/auto/every=2h/m.explain")" $'tiers\t1h\n'
     contains "$(<"$DB/auto/every=5m/m.explain")" $'tiers\t1m\n'
