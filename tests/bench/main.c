@@ -24,7 +24,7 @@ static const Group groups[] = {
     {"size", bench_size, false, "walks floats counters"},
     {"put", bench_put, false, "random ascending"},
     {"read", bench_read, false, "present absent scan prefix-ops prefix-paths"},
-    {"ycsb", bench_ycsb, false, "a b e"},
+    {"ycsb", bench_ycsb, false, "a b e a-small b-small e-small"},
     {"csv", bench_csv, false, "import export"},
     {"cell", bench_cell, false, "echo read idle ls"},
     {"scale", bench_scale, true, "cells series mount latency"},

@@ -53,12 +53,15 @@ size_t digest_add_tsv(Digest *digest, Slice lines)
 {
     size_t used = 0;
     for (Slice line; slice_cut(&lines, '\n', &line); used += line.len + 1) {
+        Slice rest = line;
+        Slice key;
+        Slice value;
         if (slice_is(line, "ok"))
             continue;
-        const CellLine *cell = (const CellLine *)line.data;
-        bench_check(line.len >= sizeof(*cell) && cell->newline == '\t', /* before its time */
+        bench_check(slice_cut(&rest, '\t', &key) && slice_cut(&rest, '\t', &(Slice){0}) &&
+                        slice_cut(&rest, '\t', &value),
                     "not one of the cells: %.*s", SLICE_ARGS(line));
-        digest_add(digest, cell_key(cell), cell_value(cell));
+        digest_add(digest, key, value);
     }
     return used;
 }

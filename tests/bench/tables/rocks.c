@@ -12,6 +12,7 @@
 enum { BATCH = 1000 };
 
 struct Rocks {
+    size_t cell_len;
     rocksdb_t *db;
     rocksdb_column_family_handle_t *family;
     rocksdb_readoptions_t *reading;
@@ -43,11 +44,12 @@ static rocksdb_options_t *make_options(void)
     return options;
 }
 
-Rocks *rocks_create(void)
+Rocks *rocks_create(size_t cell_len)
 {
     report_version(TEXT(ROCKS " %s", process_output("pkg-config --modversion rocksdb").text));
     process_shell("sync -f .");
     Rocks *rocks = NEW(Rocks);
+    rocks->cell_len = cell_len;
     rocksdb_options_t *options = make_options();
     char *error = NULL;
     rocks->db = rocksdb_open_column_families(options, FOLDER, 1, (const char *[]){"default"},
@@ -102,17 +104,34 @@ double rocks_load(Rocks *rocks)
     Load load = {rocks, (const CellLine *)file.data, file.len / sizeof(CellLine), 0};
     double start = bench_now();
     workers_run(put_batches, &load);
-    rocksdb_compact_range(rocks->db, NULL, 0, NULL, 0);
+    rocks_compact(rocks);
     double seconds = bench_now() - start;
     file_unmap(file);
     return seconds;
 }
 
-void rocks_put(Rocks *rocks, const CellLine *line)
+void rocks_put(Rocks *rocks, Slice key, Slice row)
 {
     char *error = NULL;
-    rocksdb_put(rocks->db, rocks->writing, line->key, KEY_LEN, line->value, VALUE_LEN, &error);
+    rocksdb_put(rocks->db, rocks->writing, key.data, key.len, row.data, row.len, &error);
     check(error);
+}
+
+void rocks_update(Rocks *rocks, Slice key, size_t index, Slice cell)
+{
+    char *error = NULL;
+    size_t len = 0;
+    char *row = rocksdb_get(rocks->db, rocks->reading, key.data, key.len, &len, &error);
+    check(error);
+    bench_check(len >= (index + 1) * cell.len, ROCKS ": a row to update is missing");
+    bytes_copy(row + index * cell.len, cell);
+    rocks_put(rocks, key, (Slice){row, len});
+    rocksdb_free(row);
+}
+
+void rocks_compact(Rocks *rocks)
+{
+    rocksdb_compact_range(rocks->db, NULL, 0, NULL, 0);
 }
 
 void rocks_flush(Rocks *rocks)
@@ -124,21 +143,27 @@ void rocks_flush(Rocks *rocks)
     rocksdb_flushoptions_destroy(waiting);
 }
 
-static void take_value(Slice key, rocksdb_pinnableslice_t *pinned, Digest *found)
+static void take_row(const Rocks *rocks, Slice key, Slice row, Digest *found)
+{
+    for (size_t at = 0; found && at < row.len; at += rocks->cell_len)
+        digest_add(found, key, slice_head(slice_skip(row, at), rocks->cell_len));
+}
+
+static void take_value(const Rocks *rocks, Slice key, rocksdb_pinnableslice_t *pinned,
+                       Digest *found)
 {
     if (!pinned)
         return;
     Slice value;
     value.data = rocksdb_pinnableslice_value(pinned, &value.len);
-    if (found)
-        digest_add(found, key, value);
+    take_row(rocks, key, value, found);
     rocksdb_pinnableslice_destroy(pinned);
 }
 
 void rocks_get(Rocks *rocks, Slice key, Digest *found)
 {
     char *error = NULL;
-    take_value(key, rocksdb_get_pinned(rocks->db, rocks->reading, key.data, key.len, &error),
+    take_value(rocks, key, rocksdb_get_pinned(rocks->db, rocks->reading, key.data, key.len, &error),
                found);
     check(error);
 }
@@ -159,7 +184,7 @@ void rocks_get_lines(Rocks *rocks, Slice keys, Digest *found)
                                      values, errors, false);
         for (size_t i = 0; i < count; i++) {
             check(errors[i]);
-            take_value((Slice){starts[i], lens[i]}, values[i], found);
+            take_value(rocks, (Slice){starts[i], lens[i]}, values[i], found);
         }
     }
 }
@@ -175,8 +200,7 @@ static void scan(Rocks *rocks, Slice start, Slice prefix, size_t limit, Digest *
         value.data = rocksdb_iter_value(cursor, &value.len);
         if (!slice_starts_with(key, prefix))
             break;
-        if (found)
-            digest_add(found, key, value);
+        take_row(rocks, key, value, found);
     }
     char *error = NULL;
     rocksdb_iter_get_error(cursor, &error);

@@ -40,7 +40,7 @@ static Pair pair_load(KeyOrder order, Comparison *comparison)
     pair.daemon = cells_mount();
     comparison->cellfs = cells_load();
     if (bench_has_peers()) {
-        pair.rocks = rocks_create();
+        pair.rocks = rocks_create(VALUE_LEN);
         comparison->peers[0] = (Cost){ROCKS, rocks_load(pair.rocks)};
     }
     return pair;
