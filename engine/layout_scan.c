@@ -82,13 +82,21 @@ static void plan_lookups(LayoutScanner *merged, const Scan *scan, KeyRange range
     strand->scan.row_count = merged->rows.count;
 }
 
-static int plan(LayoutScanner *merged, KeyLayout layout, const Scan *scan)
+int scan_check_layout(const Scan *scan, KeyLayout layout)
 {
     bool scattered = layout.kind == LAYOUT_HASH || layout.kind == LAYOUT_REVERSE;
     if (scattered && (scan->prefix.len || scan->range.start.len || scan->range.stop.len))
         return error_set(ENOTSUP,
                          "the key layout %s scatters a range or prefix; use match= or after=",
                          layout.kind == LAYOUT_HASH ? "hash" : "reverse");
+    return 0;
+}
+
+static int plan(LayoutScanner *merged, KeyLayout layout, const Scan *scan)
+{
+    int result = scan_check_layout(scan, layout);
+    if (result < 0)
+        return result;
     bool bucketed = layout.kind == LAYOUT_SALT && !scan->rows;
     merged->layout = layout;
     merged->match = layout.kind == LAYOUT_PLAIN ? NULL : scan->match;

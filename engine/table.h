@@ -92,7 +92,10 @@ int table_delete_matching(Table *table, const Scan *scan, uint64_t *rows);
 int table_snapshot(Table *table, Snapshot **snapshot);
 void snapshot_release(Snapshot *snapshot); /* accepts NULL; its scanners may outlive it */
 
-/* -ENOENT for a family that is not declared; -ENOTSUP for a range that the layout scatters. */
+/* -ENOTSUP for a range that the layout scatters. */
+int scan_check_layout(const Scan *scan, KeyLayout layout);
+
+/* Fails as that does, or with -ENOENT for a family that is not declared. */
 int snapshot_scan(Snapshot *snapshot, const Scan *scan, Scanner **scanner);
 
 /* The same, on a snapshot of its own. */

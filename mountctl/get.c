@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#define ERROR_REPLY SLICE("error ")
 #define PIPELINE_BYTES (256 * KIB)
 
 /* One open of `ops`. There are two, so that one's replies are printed while the other is busy. */
@@ -41,11 +42,16 @@ static int print_cells(Buffer *replies)
     Slice rest = text_whole_lines(buffer_slice(replies));
     size_t len = rest.len;
     char *to = replies->data;
-    for (Slice line; slice_cut(&rest, '\n', &line);) {
-        if (!slice_equal(line, SLICE("ok")))
+    Slice failure = {0};
+    for (Slice line; !failure.len && slice_cut(&rest, '\n', &line);) {
+        if (slice_starts_with(line, ERROR_REPLY) && !memchr(line.data, '\t', line.len))
+            failure = slice_skip(line, ERROR_REPLY.len);
+        else if (!slice_equal(line, SLICE("ok")))
             to = (char *)memmove(to, line.data, line.len + 1) + line.len + 1;
     }
     int result = print(slice_between(replies->data, to));
+    if (failure.len)
+        result = error_set(EIO, "%.*s", SLICE_ARGS(failure));
     buffer_consume(replies, len);
     return result;
 }

@@ -1,11 +1,14 @@
 /*
  * `ops`: requests and replies on one descriptor. It is a bulk file whose records are requests, so
- * each is carried out before the write returns; a read takes the replies so far, and never waits.
+ * each is carried out before the write returns; a read takes the replies so far, or ends the file.
  */
 #include "fs/tables/ops/requests.h"
 #include "fs/tables/table_files.h"
 #include "fs/text/tsv.h"
 #include "fs/text/words.h"
+
+/* So much of the replies is made before the write returns, so that a failed read fails that. */
+#define PROMPT_BYTES (64 * KIB)
 
 typedef struct OpsFile {
     Sink sink;
@@ -55,15 +58,19 @@ static int commit_requests(Sink *sink)
 {
     OpsFile *self = ops_file_of(sink);
     Ops *ops = &self->ops;
-    int result = pipeline_run(&ops->pipeline);
+    Replies *replies = &ops->pipeline.replies;
+    Failure failure = {0};
+    failure_keep(&failure, pipeline_run(&ops->pipeline));
+    failure_keep(&failure,
+                 replies_make(replies, self->discards_replies ? UINT64_MAX : PROMPT_BYTES));
     if (self->discards_replies)
-        spool_rewind(&ops->pipeline.replies, 0);
-    return result < 0 ? result : spool_settle(&ops->pipeline.replies);
+        spool_rewind(&replies->made, 0);
+    return failure_raise(&failure);
 }
 
 static ssize_t read_replies(Sink *sink, const ReadRequest *request)
 {
-    return spool_read(&ops_file_of(sink)->ops.pipeline.replies, request->to, request->len);
+    return replies_read(&ops_file_of(sink)->ops.pipeline.replies, request->to, request->len);
 }
 
 static void close_ops(Sink *sink)
@@ -89,7 +96,7 @@ static int open_ops(Node *file, int flags, Handle **handle)
     ops->file = file;
     ops->directory = table_directory_of(file);
     self->discards_replies = !flags_read(flags);
-    pipeline_init(&ops->pipeline, file->tree, ops->directory->table, &ops->view.scan);
+    pipeline_init(&ops->pipeline, file, ops->directory->table, &ops->view.scan);
     int result = table_view_read(&ops->view, file);
     if (result >= 0 && (ops->view.scan.rows || ops->view.scan.limit || ops->view.view.follow))
         result = error_set(EINVAL, "row=, limit= and follow= do not apply to ops");

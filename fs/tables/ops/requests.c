@@ -20,7 +20,7 @@ static Slice take(Arguments *arguments)
 
 static void reply(Ops *ops, const char *status)
 {
-    buffer_append(&ops->pipeline.replies.tail, slice_of(status));
+    pipeline_reply(&ops->pipeline, slice_of(status));
 }
 
 /* A family may have been declared since the file was opened. */
@@ -79,6 +79,8 @@ static int run_scan(Ops *ops, Arguments arguments)
     if (result >= 0 && view->view.follow)
         result = error_set(EINVAL, "a request cannot follow; read follow=yes/scan.tsv");
     if (result >= 0)
+        result = scan_check_layout(&view->scan, view->schema.layout);
+    if (result >= 0)
         return pipeline_scan(&ops->pipeline, view);
     table_view_free(view);
     free(view);
@@ -96,7 +98,10 @@ static int run_locate(Ops *ops, Arguments arguments)
     }
     if (result >= 0) {
         Cell cell = key_path_cell(&path);
-        tsv_append_cell(&ops->pipeline.replies.tail, &cell, &(VersionNamer){0});
+        Buffer line = {0};
+        tsv_append_cell(&line, &cell, &(VersionNamer){0});
+        pipeline_reply(&ops->pipeline, buffer_slice(&line));
+        buffer_free(&line);
         reply(ops, "ok\n");
     }
     for (size_t i = 0; i < AT_QUALIFIER; i++)
@@ -274,9 +279,10 @@ static int run_incr(Ops *ops, Arguments arguments)
             cell_increment(ops->file->tree->store, ops->directory->table, &cell, amount, &count);
     if (result < 0)
         return result;
-    reply(ops, "ok ");
-    integer_append(&ops->pipeline.replies.tail, count);
-    reply(ops, "\n");
+    char line[sizeof "ok \n" + INTEGER_TEXT_MAX];
+    char *end = integer_format(bytes_copy(line, SLICE("ok ")), count);
+    *end++ = '\n';
+    pipeline_reply(&ops->pipeline, slice_between(line, end));
     return 0;
 }
 

@@ -42,13 +42,23 @@ ssize_t spool_read(Spool *spool, char *to, size_t len)
 
 int spool_drain(Spool *from, Spool *to)
 {
-    int result = 0;
-    while (result >= 0 && spool_end(from)) {
-        ssize_t len = spool_read(from, buffer_reserve(&to->tail, MIB), MIB);
-        to->tail.len += (size_t)MAX(len, 0);
-        result = len < 0 ? (int)len : spool_settle(to);
+    if (!spool_end(to)) {
+        Spool empty = *to;
+        *to = *from;
+        *from = empty;
     }
-    return result;
+    Failure failure = {0};
+    while (spool_end(from)) {
+        ssize_t len = spool_read(from, buffer_reserve(&to->tail, MIB), MIB);
+        if (len < 0) {
+            from->read = 0;
+            spool_rewind(from, 0);
+            return (int)len;
+        }
+        to->tail.len += (size_t)len;
+        failure_keep(&failure, spool_settle(to));
+    }
+    return failure_raise(&failure);
 }
 
 void spool_free(Spool *spool)

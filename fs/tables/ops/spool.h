@@ -28,12 +28,17 @@ static inline uint64_t spool_end(const Spool *spool)
     return spool->file_len + spool->tail.len;
 }
 
+static inline uint64_t spool_unread(const Spool *spool)
+{
+    return spool_end(spool) - spool->read;
+}
+
 void spool_rewind(Spool *spool, uint64_t end);
 
 /* Takes up to `len` bytes; 0 if there are none. */
 ssize_t spool_read(Spool *spool, char *to, size_t len);
 
-/* Moves all that `from` holds to the end of `to`. */
+/* Moves all that `from` holds to the end of `to`. It does so even if `to` cannot spill. */
 int spool_drain(Spool *from, Spool *to);
 
 void spool_free(Spool *spool);
