@@ -186,11 +186,23 @@ static inline int enter_next_row(RowReader *reader)
     return 0;
 }
 
+/* Keeps the compiler from loading both words at once, which stalls if they were just stored. */
+static inline Slice copy_by_words(const Slice *slice)
+{
+    const volatile Slice *words = slice;
+    return (Slice){words->data, words->len};
+}
+
 static inline int give_cell(const FamilyReader *family, bool starts_row, Cell *cell)
 {
     const Entry *entry = family->entry;
-    *cell = (Cell){entry->row,  family->name,    entry->qualifier, entry->value,
-                   entry->time, entry->verbatim, starts_row};
+    *cell = (Cell){copy_by_words(&entry->row),
+                   family->name,
+                   copy_by_words(&entry->qualifier),
+                   copy_by_words(&entry->value),
+                   entry->time,
+                   entry->verbatim,
+                   starts_row};
     return 1;
 }
 

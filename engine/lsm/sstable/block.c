@@ -6,7 +6,6 @@ enum {
     HEADER = 8 + 4 + 4 * STREAM_COUNT,
     PROBES = 4,
     CACHE_LINE = 64,
-    PREFETCH_BYTES = 1024,
 };
 
 /* ---- Writing ---- */
@@ -181,8 +180,8 @@ bool block_next(BlockReader *reader, Entry *entry)
     entry->qualifier = qualifier ? qualifier_at(reader->whole[STREAM_KEYS], qualifier, &malformed)
                                  : decode_slice(keys);
     entry->value = decode_bytes(&reader->streams[STREAM_VALUES], decode_varint(&heads));
-    __builtin_prefetch(entry->value.data + PREFETCH_BYTES);
-    __builtin_prefetch(keys->at + PREFETCH_BYTES);
+    __builtin_prefetch(entry->value.data + BLOCK_PREFETCH_BYTES);
+    __builtin_prefetch(keys->at + BLOCK_PREFETCH_BYTES);
     entry->time = read_time(reader, (TimeCode)((head & HEAD_TIME_CODE) >> 1));
     entry->verbatim = head & HEAD_VERBATIM;
     reader->streams[STREAM_HEADS].at = heads.at;
@@ -242,7 +241,7 @@ bool block_seek(BlockReader *reader, const Target *target, Entry *entry)
 void block_prefetch(const BlockReader *reader)
 {
     for (const Decoder *in = reader->streams; in < reader->streams + STREAM_COUNT; in++) {
-        for (size_t at = 0; at < MIN(decoder_left(in), PREFETCH_BYTES); at += CACHE_LINE)
+        for (size_t at = 0; at < MIN(decoder_left(in), BLOCK_PREFETCH_BYTES); at += CACHE_LINE)
             __builtin_prefetch(in->at + at);
     }
 }

@@ -25,6 +25,9 @@
 /* A block ends with the entry that takes it to this size. It must suit a restart's two bytes. */
 enum { BLOCK_SIZE = 8192 };
 
+/* How far ahead of a reader each stream is fetched into the processor's cache. */
+enum { BLOCK_PREFETCH_BYTES = 1024 };
+
 typedef enum BlockStream {
     STREAM_HEADS,
     STREAM_TIMES,
@@ -115,6 +118,8 @@ HOT_INLINE bool block_next_sibling(BlockReader *reader, Entry *entry)
     reader->streams[STREAM_VALUES].at = values.at;
     entry->qualifier = qualifier;
     entry->value = value;
+    __builtin_prefetch(values.at + BLOCK_PREFETCH_BYTES);
+    __builtin_prefetch(values.at + BLOCK_PREFETCH_BYTES - 64);
     entry->verbatim = head & HEAD_VERBATIM;
     return true;
 }

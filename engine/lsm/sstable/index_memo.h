@@ -9,8 +9,8 @@
 /* All zeroes is an empty memo. */
 typedef struct IndexMemo {
     size_t seeks;
-    Index *slots; /* a hash table, made once there have been enough seeks */
-    size_t count;
+    uint16_t *slots; /* a hash table of places in `indexes`, from 1 */
+    VECTOR(Index) indexes;
     size_t bytes;
 } IndexMemo;
 
