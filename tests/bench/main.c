@@ -28,7 +28,7 @@ static const Group groups[] = {
     {"csv", bench_csv, false, "import export"},
     {"cell", bench_cell, false, "echo read idle ls"},
     {"scale", bench_scale, true, "cells series mount latency"},
-    {"wide", bench_wide, true, "tables series"},
+    {"wide", bench_wide, true, "tables large series"},
 };
 
 #define SCRATCH "cellfs-bench"

@@ -98,3 +98,17 @@ damage() {
 @test "the commands of docs/guarantees.md" {
     check_page docs/guarantees.md
 }
+
+@test "cellfs get fails at a damaged block, however many rows come before it" {
+    put_rows 100000
+    cut -f1 "$T/scan.tsv" >keys
+    cellfs unmount "$MNT"
+    local file=("$STORE"/*.sst)
+    damage "${file[0]}" $(($(stat -c %s "${file[0]}") * 9 / 10))
+    start_mount
+    run ! bash -c "cellfs get '$T' <keys >got"
+    contains "$output" ".sst is damaged"
+    (($(wc -l <got) > 10000))
+    cut -f1 got | cmp - <(head -n "$(wc -l <got)" keys)
+    logged ".sst is damaged"
+}

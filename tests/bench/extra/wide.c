@@ -81,6 +81,19 @@ static const Step table_steps[] = {
     {"`drop`", "echo drop >$t/regions/ctl", NULL},
 };
 
+/* All of the data is over ten times the memory budget. */
+static const Step large_steps[] = {
+    {"put.tsv", "put cells.tsv large/put.tsv", CELLS_FILE},
+    {"`compact major`", "echo compact major >$t/large/ctl", CELLS_FILE},
+    {NULL, "wc -l <cells.tsv >rows; head -n 200000 cells.tsv | cut -f1 >keys; rev keys >absent",
+     NULL},
+    {"scan.tsv", "wc -l <$t/large/scan.tsv | cmp - rows", CELLS_FILE},
+    {"`cellfs get` of 200,000 rows", "cellfs get $t/large <keys | cut -f1 | cmp - keys", NULL},
+    {"`cellfs get` of 200,000 absent rows", "cellfs get $t/large <absent | cmp - /dev/null", NULL},
+    {"`cat` of 2,000 cells", "sed \"s|.*|$t/large/rows/&/f/q|; 2000q\" keys | xargs cat >out",
+     NULL},
+};
+
 static const Step series_steps[] = {
     {"write.lp", "feed cpu.lp a/write.lp", DATASET_FILE},
     {"write.lp, 4 KiB a write",
@@ -131,6 +144,11 @@ static void generate_tables(size_t tenths)
 {
     cells_write(CELLS_FILE, KEYS_RANDOM, bench_scaled(200000 * tenths));
     people_write(bench_scaled(100000 * tenths));
+}
+
+static void generate_large(size_t tenths)
+{
+    cells_write(CELLS_FILE, KEYS_RANDOM, bench_scaled(12000000 * tenths));
 }
 
 static void generate_series(size_t tenths)
@@ -184,5 +202,6 @@ static void run_list(const char *row, void (*generate)(size_t), const Step *step
 void bench_wide(void)
 {
     run_list("wide/tables", generate_tables, table_steps, COUNT_OF(table_steps));
+    run_list("wide/large", generate_large, large_steps, COUNT_OF(large_steps));
     run_list("wide/series", generate_series, series_steps, COUNT_OF(series_steps));
 }

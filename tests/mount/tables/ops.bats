@@ -32,6 +32,9 @@ ask() {
     same "$(ask 'put a f:x 1' 'gte a' 'put b f:x 2')" ok 'error unknown request "gte"; did you mean get?'
     logged 'ops: line 2: unknown request'
     same "$(VIEW=bad=skip ask 'incr a' 'incr a f:x 2' | cut -c1-16)" 'error write incr' 'ok 3'
+    new_table hashed f
+    echo hash >"$T/key_layout"
+    same "$(ask 'get a' 'scan prefix=a' 'put b f:x 2' | cut -c1-25)" ok 'error the key layout hash'
 }
 
 @test "a long pipeline of gets and puts matches a model" {

@@ -171,6 +171,47 @@ static void threads_share_a_table(void **state)
     assert_slice(contents_of("tables/t/scan.csv"), "row,f:q,g:n\nr,value,400\n");
 }
 
+static Handle *send_requests(Node *file, Slice requests)
+{
+    Handle *handle = NULL;
+    assert_ok(node_open(file, O_RDWR, &handle));
+    assert_ok(handle->ops->write(handle, 0, requests));
+    return handle;
+}
+
+static void a_reply_that_is_read_late_shows_the_table_as_its_request_found_it(void **state)
+{
+    (void)state;
+    enum { ROUNDS = 2000, WIDTH = 2000 };
+    Buffer requests = {0};
+    for (int i = 0; i < ROUNDS; i++)
+        buffer_printf(&requests, "put r f:q %0*d\n%s\n", WIDTH, i, i % 2 ? "get r" : "scan");
+    Node *file = NULL;
+    assert_ok(tree_rig_lookup(&rig, SLICE("tables/t/ops"), &file));
+    Handle *unread = send_requests(file, buffer_slice(&requests));
+    Handle *handle = send_requests(file, buffer_slice(&requests));
+    unread->ops->close(unread);
+    write_text("tables/t/ctl", "truncate");
+
+    text.len = 0;
+    for (ssize_t len = 1; len > 0; text.len += (size_t)len) {
+        len = handle->ops->read(handle, &(ReadRequest){0, buffer_reserve(&text, MIB), MIB, false});
+        assert_true(len >= 0);
+    }
+    assert_int_equal(count_newlines(buffer_slice(&text)), 3 * ROUNDS);
+    Slice rest = buffer_slice(&text);
+    for (int i = 0; i < ROUNDS; i++) {
+        requests.len = 0;
+        buffer_printf(&requests, "ok\nr\tf:q\t%0*d\t", WIDTH, i);
+        assert_true(slice_starts_with(rest, buffer_slice(&requests)));
+        for (int line = 0; line < 3; line++)
+            slice_cut(&rest, '\n', &(Slice){0});
+    }
+    handle->ops->close(handle);
+    node_release(file);
+    buffer_free(&requests);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +222,8 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_scan_in_pieces_equals_one_that_is_not_cut, set_up,
                                         tear_down),
+        cmocka_unit_test_setup_teardown(
+            a_reply_that_is_read_late_shows_the_table_as_its_request_found_it, set_up, tear_down),
         cmocka_unit_test_setup_teardown(threads_share_a_table, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
