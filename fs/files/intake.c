@@ -86,7 +86,7 @@ static int refuse_encoding(void)
 static int parse_record(Sink *sink, Pass *pass, size_t *used)
 {
     Slice input = slice_skip(slice_head(pass->text, pass->valid), pass->at);
-    if (input.len && *input.data == *UTF8_BOM.data && slice_starts_with(input, UTF8_BOM)) {
+    while (input.len && *input.data == *UTF8_BOM.data && slice_starts_with(input, UTF8_BOM)) {
         pass->at += UTF8_BOM.len;
         input = slice_skip(input, UTF8_BOM.len);
     }
@@ -187,7 +187,8 @@ static int check_pending(Intake *intake, size_t added)
             return result;
         intake->discarding = !slice_ends_with(pending, SLICE("\n"));
         intake_drop_pending(intake);
-    } else if (intake->line == 1 && pending.len > 1 && added >= pending.len) {
+    } else if (!intake->sink->ops->takes_bare_cr && intake->line == 1 && pending.len > 1 &&
+               added >= pending.len) {
         if (memchr(pending.data, '\r', pending.len - 1) && !memchr(pending.data, '\n', pending.len))
             return error_set(EINVAL,
                              "line 1: lines end in CR alone; convert them with tr '\\r' '\\n'");
