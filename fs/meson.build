@@ -20,6 +20,7 @@ fs_sources = files(
   'fuse/locks.c',
   'fuse/loop.c',
   'fuse/names.c',
+  'fuse/page_cache.c',
   'fuse/session.c',
   'readme.c',
   'root.c',

@@ -1,6 +1,6 @@
 /* Requests about open files. */
 #include "fs/fuse/loop.h"
-#include "fs/fuse/session.h"
+#include "fs/fuse/page_cache.h"
 
 #include <sys/file.h>
 
@@ -27,22 +27,6 @@ void file_close_at_exit(Mount *mount, OpenFile *file)
     if (mount->unmounted)
         settle_file(file);
     close_file(mount, file);
-}
-
-/*
- * splice(2) and sendfile(2) stop at the size that the kernel has, without asking. The only way to
- * raise it unasked is to store a last byte in the page cache, which the open then discards.
- */
-static void raise_kernel_size(Mount *mount, Inode *inode, uint64_t size)
-{
-    if (size <= inode->kernel_size)
-        return;
-    char byte = 0;
-    struct fuse_bufvec last = FUSE_BUFVEC_INIT(1);
-    last.buf[0].mem = &byte;
-    if (fuse_lowlevel_notify_store(mount->session, inode_id(&mount->inodes, inode), (off_t)size - 1,
-                                   &last, 0) == 0)
-        inode->kernel_size = size;
 }
 
 static void describe_open(Mount *mount, OpenFile *file, Handle *handle, struct fuse_file_info *info)
@@ -75,8 +59,8 @@ static void serve_open(fuse_req_t request, fuse_ino_t id, struct fuse_file_info 
     if (!call_end(&call, result) || result < 0)
         return;
     describe_open(call.mount, file, handle, info);
-    if (flags_read(info->flags) && handle->ops->size)
-        raise_kernel_size(call.mount, call.inode, handle->ops->size(handle));
+    if (flags_read(info->flags))
+        page_cache_prepare(call.mount, file, info);
     if (fuse_reply_open(request, info) != 0)
         close_file(call.mount, file);
 }
@@ -196,6 +180,7 @@ static void serve_release(fuse_req_t request, fuse_ino_t id, struct fuse_file_in
     Call call = call_begin(request, id, NULL);
     settle_file(open_file_of(info->fh));
     close_file(call.mount, open_file_of(info->fh));
+    page_cache_release(call.mount, call.inode);
     call_reply(&call, 0);
 }
 

@@ -201,6 +201,7 @@ static OpenFile *add_file(Inode *inode, pid_t opener)
     *file = (OpenFile){inode, inode->files, opener, clock_wall(clock_system()),
                        .lock = PTHREAD_MUTEX_INITIALIZER};
     inode->files = file;
+    inode->open_count++;
     return file;
 }
 

@@ -42,6 +42,8 @@ struct Inode {
     Inode *parent; /* only as an id */
     /* No more than the size that the kernel has, which is where splice(2) stops. */
     _Atomic uint64_t kernel_size;
+    _Atomic uint64_t preloaded_size; /* or 0; see page_cache.h */
+    _Atomic uint64_t open_count;     /* ever */
 
     /* The rest belongs to the table. */
     GList link;

@@ -6,6 +6,8 @@
 
 enum { FILE_BLOCK = 256 << 10, DIRECTORY_BLOCK = 4096 }; /* tools size their buffers by these */
 
+#define PRELOADED_TIMEOUT 3600.0
+
 struct stat describe_node(const Mount *mount, const Node *node, const Attributes *attributes)
 {
     bool is_directory = node->ops->is_directory;
@@ -121,9 +123,12 @@ static void reply_attributes(const Call *call, int result)
     Attributes attributes = {0};
     if (!call_end(call, result < 0 ? result : find_attributes(call, &attributes)))
         return;
+    uint64_t preloaded = call->inode->preloaded_size;
+    if (preloaded)
+        attributes.size = preloaded;
     call->inode->kernel_size = attributes.size;
     struct stat status = describe_node(call->mount, call->node, &attributes);
-    fuse_reply_attr(call->request, &status, 0);
+    fuse_reply_attr(call->request, &status, preloaded ? PRELOADED_TIMEOUT : 0);
 }
 
 static void serve_getattr(fuse_req_t request, fuse_ino_t id, struct fuse_file_info *info)

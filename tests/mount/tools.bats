@@ -76,6 +76,21 @@ has_saved_size() {
     cmp saved synced
 }
 
+@test "each open of a small scan keeps its own snapshot and size, even if the page cache is emptied" {
+    put_rows 1000
+    exec 7<"$T/scan.tsv"
+    cat "$T/scan.tsv" >before
+    put z f:n last
+    exec 8<"$T/scan.tsv"
+    echo delete start=r0000002 >"$T/ctl"
+    same "$(wc -l <"$T/scan.tsv")" 1
+    cmp /dev/fd/7 before
+    dd iflag=nocache count=0 status=none <&7
+    cmp - before <&7
+    same "$(tail -n 1 <&8 | cut -f3)" last
+    exec 7<&- 8<&-
+}
+
 @test "a large scan reads like a saved copy, or fails loudly" {
     embedded_only "it scans thirty times; tests/hbase/sharing.bats has HBase's large scan"
     put_rows 220000
