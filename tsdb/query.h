@@ -123,6 +123,14 @@ typedef struct Row {
     const uint8_t *types; /* each a ValueType; TYPE_NONE where there is no value */
 } Row;
 
+/* The first column from `column` on that has a value, or `count`. */
+static inline size_t row_next_value(const Row *row, size_t column, size_t count)
+{
+    while (column < count && row->types[column] == TYPE_NONE)
+        column += count - column >= 8 && !load64((const char *)row->types + column) ? 8 : 1;
+    return column;
+}
+
 typedef enum QueryState {
     QUERY_END,
     QUERY_ROW,

@@ -58,6 +58,7 @@ static Input *input_for(Planner *planner, const Field *field)
     Plan *plan = planner->plan;
     if (!planner->wanted[field->id]) {
         planner->wanted[field->id] = true;
+        plan->field_mask |= field_mask(field->id);
         planner->input_of[field->id] = (uint32_t)plan->inputs.count;
         vector_push(&plan->inputs, (Input){field->id, field->type, 0, plan->outputs.count, 0});
     }

@@ -247,6 +247,8 @@ static int read_piece(Feed *feed, const Member *member, const Tier *tier, TimeRa
 
 int feed_read(Feed *feed, const Member *member, TimeRange range, Visitor *visitor)
 {
+    if (!(member->series->fields & feed->plan->field_mask))
+        return 0;
     int result = cancel_check();
     for (size_t i = 0; result == 0 && i < feed->plan->pieces.count; i++) {
         const Piece *piece = &feed->plan->pieces.items[i];

@@ -1,5 +1,23 @@
 #include "tsdb/query/pass.h"
 
+static void add_results(Pass *pass, int64_t time, uint32_t group)
+{
+    Sorter *sorter = &pass->sorter;
+    size_t columns = sorter->columns;
+    PlacedData *placed = &pass->placed;
+    placed->count = 0;
+    for (uint32_t i = 0; i < columns && sorter_prefers_sparse(sorter, 1, placed->count); i++)
+        if (pass->results[i].type != TYPE_NONE)
+            vector_push(placed, (PlacedDatum){i, pass->results[i]});
+    if (sorter_prefers_sparse(sorter, 1, placed->count)) {
+        sorter_add_sparse(sorter, time, group, placed);
+        return;
+    }
+    char *row = sorter_add(sorter, (Times){&time, 1}, group);
+    for (size_t i = 0; i < columns; i++)
+        sorter_set(sorter, row, columns, i, pass->results[i]);
+}
+
 int pass_emit(Pass *pass, int64_t time, uint32_t group)
 {
     const TestList *tests = &pass->plan.result_tests;
@@ -8,9 +26,7 @@ int pass_emit(Pass *pass, int64_t time, uint32_t group)
         if (passes <= 0)
             return passes;
     }
-    char *row = sorter_add(&pass->sorter, (Times){&time, 1}, group);
-    for (size_t i = 0; i < pass->sorter.columns; i++)
-        sorter_set(&pass->sorter, row, i, pass->results[i]);
+    add_results(pass, time, group);
     return sorter_make_room(&pass->sorter);
 }
 
@@ -137,6 +153,7 @@ void pass_free(Pass *pass)
     free(pass->lookahead);
     free(pass->dormant_until);
     free(pass->results);
+    vector_free(&pass->placed);
     samples_free(&pass->plan, pass->samples);
     tally_free(&pass->tally);
     sorter_free(&pass->sorter);

@@ -48,7 +48,8 @@ typedef struct Pass {
 
     Tally tally;
     Sample *samples;
-    Datum *results; /* by output */
+    Datum *results;    /* by output */
+    PlacedData placed; /* of the sparse row being made */
     Neighbours before;
     Neighbours after;
     size_t *lookahead; /* by input: no bucket before this one, from the current on, has any */

@@ -52,6 +52,7 @@ typedef struct Plan {
     VECTOR(Input) inputs;
     VECTOR(Output) outputs; /* the heading's columns, then those only tested */
     FieldSet fields;
+    FieldMask field_mask;
     const uint32_t *input_of; /* by field, where `fields` has it */
     TestList point_tests;
     TestList result_tests;

@@ -11,29 +11,57 @@ typedef struct PointMaker {
 static void set_column(Sorter *sorter, char *rows, size_t column, const Track *track, Times times)
 {
     size_t size = sorter->row_size;
-    if (track->count == times.count && track->type != TYPE_STRING) {
-        Sorter fixed = {.columns = sorter->columns}; /* a copy, which the stores cannot alias */
-        ValueType type = track->type;
+    size_t columns = sorter->columns;
+    ValueType type = track->type;
+    if (track->count == times.count && type != TYPE_STRING) {
         for (const Value *value = track->values, *end = value + track->count; value < end;
              value++, rows += size)
-            sorter_set(&fixed, rows, column, (Datum){type, *value});
+            sorter_set(sorter, rows, columns, column, (Datum){type, *value});
         return;
     }
     for (size_t i = 0, row = 0; i < track->count; i++, row++) {
         if (times.items[row] != track->times[i])
             row += times_before(times.items + row, times.count - row, track->times[i]);
-        sorter_set(sorter, rows + row * size, column, (Datum){track->type, track->values[i]});
+        sorter_set(sorter, rows + row * size, columns, column, (Datum){type, track->values[i]});
+    }
+}
+
+static uint32_t column_of(const Plan *plan, const Track *track)
+{
+    return (uint32_t)plan->inputs.items[plan->input_of[track->field]].first_output;
+}
+
+static void add_sparse_rows(Pass *pass, uint32_t group, const Frame *frame, size_t count)
+{
+    Keyed *order = ARENA_ARRAY(&pass->feed.arena, Keyed, count);
+    for (size_t i = 0, at = 0; i < frame->count; i++)
+        for (size_t j = 0; j < frame->tracks[i].count; j++)
+            order[at++] = (Keyed){key_of_signed(frame->tracks[i].times[j]), i << 32 | j};
+    keyed_sort(order, count);
+    pass->placed.count = 0;
+    for (size_t at = 0; at < count; at++) {
+        const Track *track = &frame->tracks[order[at].item >> 32];
+        Datum datum = {track->type, track->values[(uint32_t)order[at].item]};
+        vector_push(&pass->placed, (PlacedDatum){column_of(&pass->plan, track), datum});
+        if (at + 1 == count || order[at + 1].key != order[at].key) {
+            sorter_add_sparse(&pass->sorter, signed_of_key(order[at].key), group, &pass->placed);
+            pass->placed.count = 0;
+        }
     }
 }
 
 static int add_rows(PointMaker *maker, const Frame *frame, Times times)
 {
     Pass *pass = maker->pass;
-    char *rows = sorter_add(&pass->sorter, times, maker->group);
-    for (size_t i = 0; i < frame->count; i++) {
-        const Track *track = &frame->tracks[i];
-        const Input *input = &pass->plan.inputs.items[pass->plan.input_of[track->field]];
-        set_column(&pass->sorter, rows, input->first_output, track, times);
+    size_t values = 0;
+    for (size_t i = 0; i < frame->count; i++)
+        values += frame->tracks[i].count;
+    if (sorter_prefers_sparse(&pass->sorter, times.count, values)) {
+        add_sparse_rows(pass, maker->group, frame, values);
+    } else {
+        char *rows = sorter_add(&pass->sorter, times, maker->group);
+        for (const Track *track = frame->tracks; track < frame->tracks + frame->count; track++)
+            set_column(&pass->sorter, rows, column_of(&pass->plan, track), track, times);
     }
     maker->rows += times.count;
     return sorter_make_room(&pass->sorter);
@@ -60,6 +88,8 @@ static int take_frames(Visitor *visitor, const Frame *points, const Frame *spans
     Frame frame = shown_part(&pass->plan, points, arena);
     Times rest = frame_times(&frame, arena);
     bool is_limited = spec->limit && spec->order != ORDER_NEWEST;
+    if (spec->limit && !is_limited && rest.count > spec->limit)
+        rest = (Times){rest.items + rest.count - spec->limit, spec->limit};
     size_t most = 1 + pass->memory / 8 / sorter_row_size(pass->sorter.columns);
     int result = 0;
     while (result == 0 && rest.count) {

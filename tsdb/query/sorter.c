@@ -15,11 +15,29 @@ struct SpilledRun {
     uint32_t group;
 };
 
-static Row row_at(const Sorter *sorter, const char *bytes)
+/* A row as it is kept. */
+typedef struct KeptRow {
+    Row row; /* with `count` values */
+    size_t count;
+    const uint32_t *columns; /* NULL unless it is sparse */
+    size_t size;
+} KeptRow;
+
+static size_t sparse_row_size(size_t count)
 {
-    const char *tail = bytes + (1 + sorter->columns) * sizeof(Value);
-    return (Row){*(const int64_t *)bytes, *(const uint32_t *)tail, (const Value *)bytes + 1,
-                 (const uint8_t *)tail + sizeof(uint32_t)};
+    return sorter_row_size(count) + (count + count % 2) * sizeof(uint32_t);
+}
+
+static inline KeptRow row_at(const Sorter *sorter, const char *bytes)
+{
+    size_t sparse_count = *(const uint16_t *)(bytes + SORTER_COUNT_AT);
+    size_t count = sparse_count ? sparse_count : sorter->columns;
+    const Value *values = (const Value *)(bytes + sorter_values_at(count));
+    return (KeptRow){{*(const int64_t *)bytes, *(const uint32_t *)(bytes + SORTER_GROUP_AT), values,
+                      (const uint8_t *)bytes + SORTER_TYPES_AT},
+                     count,
+                     sparse_count ? (const uint32_t *)(values + count) : NULL,
+                     sparse_count ? sparse_row_size(count) : sorter_row_size(count)};
 }
 
 static uint64_t time_key(const Sorter *sorter, int64_t time)
@@ -27,20 +45,41 @@ static uint64_t time_key(const Sorter *sorter, int64_t time)
     return sorter->newest_first ? ~key_of_signed(time) : key_of_signed(time);
 }
 
-char *sorter_add(Sorter *sorter, Times times, uint32_t group)
+static inline char *add_rows(Sorter *sorter, Times times, uint32_t group, size_t size)
 {
-    size_t size = sorter->row_size = sorter_row_size(sorter->columns);
-    size_t tail = (1 + sorter->columns) * sizeof(Value);
     char *first = buffer_reserve(&sorter->rows, times.count * size);
     memset(first, 0, times.count * size);
     vector_reserve(&sorter->order, sorter->order.count + times.count);
     for (size_t i = 0; i < times.count; i++) {
         *(int64_t *)(first + i * size) = times.items[i];
-        *(uint32_t *)(first + i * size + tail) = group;
+        *(uint32_t *)(first + i * size + SORTER_GROUP_AT) = group;
         sorter->order.items[sorter->order.count++] = (Keyed){group, sorter->rows.len + i * size};
     }
     sorter->rows.len += times.count * size;
     return first;
+}
+
+char *sorter_add(Sorter *sorter, Times times, uint32_t group)
+{
+    sorter->row_size = sorter_row_size(sorter->columns);
+    return add_rows(sorter, times, group, sorter->row_size);
+}
+
+void sorter_add_sparse(Sorter *sorter, int64_t time, uint32_t group, const PlacedData *data)
+{
+    size_t count = data->count;
+    if (!count || count > UINT16_MAX) {
+        char *row = sorter_add(sorter, (Times){&time, 1}, group);
+        for (size_t i = 0; i < count; i++)
+            sorter_set(sorter, row, sorter->columns, data->items[i].column, data->items[i].datum);
+        return;
+    }
+    char *row = add_rows(sorter, (Times){&time, 1}, group, sparse_row_size(count));
+    *(uint16_t *)(row + SORTER_COUNT_AT) = (uint16_t)count;
+    for (size_t i = 0; i < count; i++) {
+        sorter_set(sorter, row, count, i, data->items[i].datum);
+        ((uint32_t *)(row + sorter_row_size(count)))[i] = data->items[i].column;
+    }
 }
 
 /* The keys are groups until this is called. */
@@ -81,11 +120,11 @@ static void append_record(const Sorter *sorter, const char *bytes, Buffer *out)
 {
     size_t start = out->len;
     encode64(out, 0);
-    buffer_append(out, (Slice){bytes, sorter->row_size});
-    Row row = row_at(sorter, bytes);
-    for (size_t i = 0; sorter->strings.at && i < sorter->columns; i++)
-        if (row.types[i] == TYPE_STRING)
-            buffer_append(out, value_text_stored(row.values[i]));
+    KeptRow kept = row_at(sorter, bytes);
+    buffer_append(out, (Slice){bytes, kept.size});
+    for (size_t i = 0; sorter->strings.at && i < kept.count; i++)
+        if (kept.row.types[i] == TYPE_STRING)
+            buffer_append(out, value_text_stored(kept.row.values[i]));
     while (out->len % 8)
         buffer_append_byte(out, 0);
     store32(out->data + start, (uint32_t)(out->len - start));
@@ -150,13 +189,13 @@ static int load_record(const Sorter *sorter, SpilledRun *run)
     if (result < 0)
         return result;
     char *bytes = run->buffer.data + run->at + RECORD_HEADER_SIZE;
-    Row row = row_at(sorter, bytes);
-    run->key = time_key(sorter, row.time);
-    run->group = row.group;
-    Value string = {.text = bytes + sorter->row_size};
-    for (size_t i = 0; sorter->strings.at && i < sorter->columns; i++) {
-        if (row.types[i] == TYPE_STRING) {
-            ((Value *)bytes)[1 + i] = string;
+    KeptRow kept = row_at(sorter, bytes);
+    run->key = time_key(sorter, kept.row.time);
+    run->group = kept.row.group;
+    Value string = {.text = bytes + kept.size};
+    for (size_t i = 0; sorter->strings.at && i < kept.count; i++) {
+        if (kept.row.types[i] == TYPE_STRING) {
+            ((Value *)(bytes + sorter_values_at(kept.count)))[i] = string;
             string.text += value_text_stored(string).len;
         }
     }
@@ -219,10 +258,24 @@ int sorter_start_reading(Sorter *sorter)
     return MIN(result, 0);
 }
 
+static inline Row whole_row(Sorter *sorter, const char *bytes)
+{
+    KeptRow kept = row_at(sorter, bytes);
+    if (!kept.columns)
+        return kept.row;
+    Value *values = (Value *)buffer_reserve(&sorter->spread, sorter_row_size(sorter->columns));
+    uint8_t *types = memset(values + sorter->columns, TYPE_NONE, sorter->columns);
+    for (size_t i = 0; i < kept.count; i++) {
+        values[kept.columns[i]] = kept.row.values[i];
+        types[kept.columns[i]] = kept.row.types[i];
+    }
+    return (Row){kept.row.time, kept.row.group, values, types};
+}
+
 int sorter_next(Sorter *sorter, Row *row)
 {
     if (sorter->next < sorter->order.count) {
-        *row = row_at(sorter, row_in_order(sorter, sorter->next++));
+        *row = whole_row(sorter, row_in_order(sorter, sorter->next++));
         return 1;
     }
     int result = sorter->has_lent ? advance_first_run(sorter) : 0;
@@ -232,7 +285,7 @@ int sorter_next(Sorter *sorter, Row *row)
         return result;
     }
     const SpilledRun *run = sorter->runs.items[0];
-    *row = row_at(sorter, run->buffer.data + run->at + RECORD_HEADER_SIZE);
+    *row = whole_row(sorter, run->buffer.data + run->at + RECORD_HEADER_SIZE);
     return 1;
 }
 
@@ -243,6 +296,7 @@ void sorter_free(Sorter *sorter)
     vector_free(&sorter->runs);
     file_close(sorter->file);
     buffer_free(&sorter->rows);
+    buffer_free(&sorter->spread);
     arena_free(&sorter->strings);
     vector_free(&sorter->order);
 }

@@ -34,13 +34,20 @@ static double likely_rows(const Pass *pass)
     return likely;
 }
 
-/* Dashboards ask again and again. What they read is kept, unless it would sweep the cache. */
-static void choose_caching(Pass *pass)
+static void advise_readers(Pass *pass)
 {
+    Store *store = pass->database->store;
+    size_t budget = store_budget(store)->limit;
     double values = likely_rows(pass) * (double)pass->feed.stored_fields; /* about a byte each */
-    for (size_t i = 0; i < LANE_COUNT; i++)
-        pass->feed.lanes[i].reader.recurs =
-            values < (double)store_budget(pass->database->store)->limit / 8;
+    for (size_t i = 0; i < LANE_COUNT; i++) {
+        ShelfReader *reader = &pass->feed.lanes[i].reader;
+        /* Dashboards ask again and again. What they read is kept, unless it would sweep the cache.
+         */
+        reader->recurs = values < (double)budget / 8;
+        /* Each place holds a block, or on a cluster far more. */
+        reader->keeps_places = reader->reads_most && pass->plan.spec->order != ORDER_SERIES &&
+                               pass->memory >= 256 * KIB && !store_traits(store).shared;
+    }
 }
 
 void pass_survey(Pass *pass)
@@ -56,7 +63,7 @@ void pass_survey(Pass *pass)
         survey_shelf(pass, shelf_of_spans(piece->tier.slot), piece_range(piece, asked));
     }
     vector_sort(&pass->densities, compare_densities);
-    choose_caching(pass);
+    advise_readers(pass);
     if (plan->spec->fill != FILL_NONE && plan->points_from == NO_END && pass->members.count) {
         /* Buckets that a tier shows start in the range. */
         int64_t width = plan->spec->every.unit == PERIOD_NONE || plan->spec->reading == READ_TIER
@@ -90,6 +97,17 @@ static TimeRange reach(const Pass *pass, TimeRange range, double rows)
         rows -= inside;
     }
     return range;
+}
+
+/* Shortens a window to the partitions that the readers can keep their places in. */
+static TimeRange fit_to_cursors(const Pass *pass, TimeRange window)
+{
+    const int64_t most = (SHELF_CURSORS - 1) * PARTITION_WIDTH;
+    if (!pass->feed.lanes[LANE_LIVE].reader.keeps_places)
+        return window;
+    TimeRange start = reach(pass, window, 1);
+    return range_intersect(window,
+                           (TimeRange){time_add(start.from, -most), time_add(start.to, most)});
 }
 
 /* Moves a window's far end to a whole hour, where chunks end, if that changes it by little. */
@@ -128,8 +146,8 @@ static TimeRange window_of_points(const Pass *pass, TimeRange rest)
     double fitting = rows_in_memory(pass);
     double rows =
         MAX(fitting, MIN(CHUNK_ROWS_USUAL * series, MAX(SPILL_RUNS_MAX * fitting, series)));
-    return round_to_hours(pass, reach(pass, rest, rows * (double)pass->members.count / series),
-                          rest);
+    TimeRange window = reach(pass, rest, rows * (double)pass->members.count / series);
+    return round_to_hours(pass, fit_to_cursors(pass, window), rest);
 }
 
 static TimeRange first_buckets(const Pass *pass, TimeRange range, double count)
@@ -177,7 +195,7 @@ static TimeRange window_of_buckets(const Pass *pass, TimeRange rest)
         double per_group = (double)pass->memory / 2 / sizeof(uint64_t) / inputs;
         window = range_intersect(window, reach(pass, rest, per_group * (double)pass->groups.count));
     }
-    return round_to_buckets(pass, round_to_hours(pass, window, rest), rest);
+    return round_to_buckets(pass, round_to_hours(pass, fit_to_cursors(pass, window), rest), rest);
 }
 
 TimeRange pass_next_window(const Pass *pass)

@@ -28,107 +28,137 @@ static inline bool is_before(const char *key, const char *other)
     return false;
 }
 
+static uint32_t key_series(const char *key)
+{
+    return (uint32_t)key_load(key + MEASUREMENT_KEY_SIZE, 4);
+}
+
 static int64_t key_time(const char *key)
 {
     return signed_of_key(key_load(key + SERIES_KEY_SIZE, 8));
 }
 
-static int read_cell(ShelfReader *reader)
+static void close_cursor(ShelfCursor *cursor)
 {
-    int result = scanner_next(reader->scanner, &reader->cell);
-    reader->at_end = result <= 0;
-    if (result > 0 && reader->cell.row.len != CHUNK_KEY_SIZE)
+    scanner_close(cursor->scanner);
+    cursor->scanner = NULL;
+}
+
+static int read_cell(ShelfCursor *cursor)
+{
+    int result = scanner_next(cursor->scanner, &cursor->cell);
+    cursor->at_end = result <= 0;
+    if (result > 0 && cursor->cell.row.len != CHUNK_KEY_SIZE)
         return error_set(EIO, "the key of a chunk is damaged; restore the store from a backup");
     return MIN(result, 0);
 }
 
-static int start_scan(ShelfReader *reader, const ChunkKey *target)
+static int start_scan(const ShelfReader *reader, ShelfCursor *cursor, const ChunkKey *target)
 {
-    shelf_close(reader);
+    close_cursor(cursor);
     size_t shared = reader->reads_most ? MEASUREMENT_KEY_SIZE : SERIES_KEY_SIZE;
-    reader->start = reader->stop = *target;
-    memset(reader->stop.bytes + shared, 0xff, CHUNK_KEY_SIZE - shared);
-    reader->column = (Column){.family = CHUNK_FAMILY, .whole_family = true};
-    Scan scan = {.range = {chunk_key_slice(&reader->start), chunk_key_slice(&reader->stop)},
-                 .columns = &reader->column,
+    cursor->start = cursor->stop = *target;
+    memset(cursor->stop.bytes + shared, 0xff, CHUNK_KEY_SIZE - shared);
+    cursor->column = (Column){.family = CHUNK_FAMILY, .whole_family = true};
+    Scan scan = {.range = {chunk_key_slice(&cursor->start), chunk_key_slice(&cursor->stop)},
+                 .columns = &cursor->column,
                  .column_count = 1,
                  .recurs = reader->recurs};
-    int result = snapshot_scan(reader->snapshot, &scan, &reader->scanner);
-    return result < 0 ? result : read_cell(reader);
+    int result = snapshot_scan(reader->snapshot, &scan, &cursor->scanner);
+    return result < 0 ? result : read_cell(cursor);
 }
 
 /* 1 if a few steps bring the scanner to the first cell from `target` on, else 0. */
-static int step_to(ShelfReader *reader, const ChunkKey *target)
+static int step_to(ShelfCursor *cursor, const ChunkKey *target)
 {
-    if (!reader->scanner || is_before(target->bytes, reader->passed.bytes) ||
-        !is_before(target->bytes, reader->stop.bytes))
+    if (!cursor->scanner || is_before(target->bytes, cursor->passed.bytes) ||
+        !is_before(target->bytes, cursor->stop.bytes))
         return 0;
-    unsigned steps = reader->steps_to_skip ? 2 : STEPS_MAX;
-    while (!reader->at_end && is_before(reader->cell.row.data, target->bytes)) {
+    unsigned steps = cursor->steps_to_skip ? 2 : STEPS_MAX;
+    while (!cursor->at_end && is_before(cursor->cell.row.data, target->bytes)) {
         if (!steps--) {
-            reader->steps_to_skip =
-                (reader->steps_to_skip ? reader->steps_to_skip : STEPS_SKIPPED) - 1;
+            cursor->steps_to_skip =
+                (cursor->steps_to_skip ? cursor->steps_to_skip : STEPS_SKIPPED) - 1;
             return 0;
         }
-        int result = read_cell(reader);
+        int result = read_cell(cursor);
         if (result < 0)
             return result;
     }
     return 1;
 }
 
-/* 1 if the series has a chunk that ends at `time` or later in its partition, else 0. */
-static int move_to(ShelfReader *reader, int64_t time)
+static ShelfCursor *cursor_for(ShelfReader *reader, const ChunkKey *target)
+{
+    ShelfCursor *first = &reader->first;
+    if (!reader->keeps_places || !first->scanner ||
+        memcmp(first->start.bytes, target->bytes, PARTITION_KEY_SIZE) == 0)
+        return first;
+    if (!reader->others)
+        reader->others = NEW_ARRAY(ShelfCursor, SHELF_CURSORS);
+    return &reader->others[(uint16_t)key_load_partition(target->bytes) % SHELF_CURSORS];
+}
+
+/* Sets `*cell` to the first from the series' chunk at `time` on. 1 if the scan has one, else 0. */
+static int move_to(ShelfReader *reader, int64_t time, const Cell **cell)
 {
     ChunkKey target = chunk_key(reader->shelf, reader->measurement, reader->series, time);
-    int result = step_to(reader, &target);
+    ShelfCursor *cursor = cursor_for(reader, &target);
+    *cell = &cursor->cell;
+    int result = step_to(cursor, &target);
     if (result == 0)
-        result = start_scan(reader, &target);
+        result = start_scan(reader, cursor, &target);
     if (result < 0) {
-        shelf_close(reader);
+        close_cursor(cursor);
         return result;
     }
-    reader->passed = target;
-    return !reader->at_end && memcmp(reader->cell.row.data, target.bytes, SERIES_KEY_SIZE) == 0;
+    cursor->passed = target;
+    return !cursor->at_end;
 }
 
 int shelf_find_series(ShelfReader *reader, int64_t time, uint32_t *series)
 {
+    const Cell *cell;
     shelf_seek(reader, *series, NO_TIME);
-    int result = move_to(reader, time);
-    if (result < 0 || reader->at_end)
-        return MIN(result, 0);
-    *series = (uint32_t)key_load(reader->cell.row.data + MEASUREMENT_KEY_SIZE, 4);
-    return 1;
+    int result = move_to(reader, time, &cell);
+    if (result > 0)
+        *series = key_series(cell->row.data);
+    return result;
 }
 
-int shelf_next(ShelfReader *reader, Chunk *chunk)
+static int take_chunk(ShelfReader *reader, const Cell *cell, Chunk *chunk)
 {
-    for (;;) {
-        Extents extents = extents_within(reader->extents, reader->shelf, reader->range);
-        if (!extents.count)
-            return 0;
-        int result = cancel_check();
-        if (result == 0)
-            result = move_to(reader, MAX(reader->range.from, extents.items[0].range.from));
-        if (result < 0)
-            return result;
-        if (result > 0)
-            break;
-        reader->range.from = partition_range(extents.items[0].partition).to;
-    }
-    int result = chunk_open(reader->cell.value, key_time(reader->cell.row.data), chunk);
+    /* Cells mostly lie end to end, and are not in the processor's cache. */
+    __builtin_prefetch(cell->value.data + cell->value.len);
+    int result = chunk_open(cell->value, key_time(cell->row.data), chunk);
     if (result < 0)
         return result;
-    /* Cells mostly lie end to end, and are not in the processor's cache. */
-    const char *next = reader->cell.value.data + reader->cell.value.len;
-    __builtin_prefetch(next);
     reader->range.from = chunk->range.to;
     return chunk->range.from < reader->range.to;
 }
 
+int shelf_next(ShelfReader *reader, Chunk *chunk)
+{
+    Extents extents = extents_within(reader->extents, reader->shelf, reader->range);
+    for (size_t i = 0; i < extents.count; i++) {
+        const Cell *cell = NULL;
+        int result = cancel_check();
+        if (result == 0)
+            result = move_to(reader, MAX(reader->range.from, extents.items[i].range.from), &cell);
+        if (result < 0)
+            return result;
+        if (result > 0 && key_series(cell->row.data) == reader->series)
+            return take_chunk(reader, cell, chunk);
+    }
+    reader->range = NO_TIME;
+    return 0;
+}
+
 void shelf_close(ShelfReader *reader)
 {
-    scanner_close(reader->scanner);
-    reader->scanner = NULL;
+    close_cursor(&reader->first);
+    for (size_t i = 0; reader->others && i < SHELF_CURSORS; i++)
+        close_cursor(&reader->others[i]);
+    free(reader->others);
+    reader->others = NULL;
 }

@@ -37,19 +37,8 @@ static inline Slice chunk_key_slice(const ChunkKey *key)
     return (Slice){key->bytes, CHUNK_KEY_SIZE};
 }
 
-/* Reads one measurement's chunks on one shelf, a series at a time. Set the first six fields and
- * zero the rest. It is fastest when the series are asked for by ascending id. */
-typedef struct ShelfReader {
-    Snapshot *snapshot;
-    const ExtentList *extents; /* may change between calls */
-    uint32_t measurement;
-    Shelf shelf;
-    bool reads_most; /* of the series, so one scan should run on from each to the next */
-    bool recurs;     /* as in a Scan */
-
-    uint32_t series;
-    TimeRange range; /* what is left to read */
-
+/* A scan of one partition, kept open so that a later read can step on from it. */
+typedef struct ShelfCursor {
     Scanner *scanner;
     Column column;
     ChunkKey start; /* the scan's bounds */
@@ -58,6 +47,26 @@ typedef struct ShelfReader {
     bool at_end;     /* ...or there is none */
     Cell cell;
     unsigned steps_to_skip;
+} ShelfCursor;
+
+enum { SHELF_CURSORS = 64 };
+
+/* Reads one measurement's chunks on one shelf, a series at a time. Set the first seven fields and
+ * zero the rest. It is fastest when the series are asked for by ascending id. */
+typedef struct ShelfReader {
+    Snapshot *snapshot;
+    const ExtentList *extents; /* may change between calls */
+    uint32_t measurement;
+    Shelf shelf;
+    bool reads_most;   /* of the series, so one scan should run on from each to the next */
+    bool keeps_places; /* in up to SHELF_CURSORS partitions, as each series is read across them */
+    bool recurs;       /* as in a Scan */
+
+    uint32_t series;
+    TimeRange range; /* what is left to read */
+
+    ShelfCursor first;
+    ShelfCursor *others; /* by partition, once it keeps places in more than one */
 } ShelfReader;
 
 /* For a few series. */

@@ -56,9 +56,10 @@ static int write_row(Output *output, const Row *row, Buffer *out)
     char *at = bytes_copy(buffer_reserve(out, 2 * TIME_TEXT_MAX + tags.len), SLICE("{\"time\":"));
     at = bytes_copy(output_time(output, bytes_copy(at, quote), row->time), quote);
     buffer_commit(out, bytes_copy(at, tags));
-    for (size_t i = 0; i < output->heading->column_count; i++)
-        if (row->types[i] != TYPE_NONE || output->view.spec.fill != FILL_NONE)
-            write_member(out, output_column_text(output, i), row->types[i], row->values[i]);
+    size_t count = output->heading->column_count;
+    bool fills = output->view.spec.fill != FILL_NONE;
+    for (size_t i = 0; (i = fills ? i : row_next_value(row, i, count)) < count; i++)
+        write_member(out, output_column_text(output, i), row->types[i], row->values[i]);
     buffer_append(out, SLICE("}\n"));
     return result;
 }

@@ -80,9 +80,9 @@ static int write_row(Output *output, const Row *row, Buffer *out)
     size_t start = out->len;
     buffer_append(out, series);
     size_t fields = out->len;
-    for (size_t i = 0; i < output->heading->column_count; i++)
-        if (row->types[i] != TYPE_NONE &&
-            (row->types[i] != TYPE_FLOAT || isfinite(row->values[i].real)))
+    size_t count = output->heading->column_count;
+    for (size_t i = 0; (i = row_next_value(row, i, count)) < count; i++)
+        if (row->types[i] != TYPE_FLOAT || isfinite(row->values[i].real))
             write_field(out, output_column_text(output, i), row->types[i], row->values[i]);
     if (out->len == fields) {
         out->len = start;

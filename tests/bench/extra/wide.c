@@ -94,6 +94,18 @@ static const Step large_steps[] = {
      NULL},
 };
 
+/* Data of another shape, which awk prints for each line of the usual data. */
+#define SHAPE(name, line)                                                                          \
+    {NULL, "awk '{ print " line " }' OFMT=%.0f cpu.lp >shape.lp", NULL},                           \
+        {name ": write.lp", "feed shape.lp shape/write.lp", "shape.lp"},                           \
+        {name ": raw .lp", "get $s/shape/raw/m.lp", OUT},                                          \
+        {name ": `expire`", "echo 1d >$s/shape/retention/raw; echo expire >$s/shape/ctl",          \
+         "shape.lp"},                                                                              \
+        {name ": 1h .lp", "get $s/shape/1h/m.lp", OUT},                                            \
+    {                                                                                              \
+        name ": `rm -r`", "rm -r $s/shape", "shape.lp"                                             \
+    }
+
 static const Step series_steps[] = {
     {"write.lp", "feed cpu.lp a/write.lp", DATASET_FILE},
     {"write.lp, 4 KiB a write",
@@ -138,6 +150,13 @@ static const Step series_steps[] = {
     {"`compact`", "echo compact >$s/a/ctl", DATASET_FILE},
     {"`delete` of one host", "echo delete cpu hostname=host_1 >$s/a/ctl", NULL},
     {"`drop`", "echo drop cpu >$s/a/ctl", NULL},
+    {NULL, "tac cpu.lp >newest.lp", NULL},
+    {"write.lp, newest first", "feed newest.lp newest/write.lp", DATASET_FILE},
+    SHAPE("short-lived series", "\"m,pod=\" int(NR / 10), \"v=\" NR % 97, 1e9 + NR * 30"),
+    SHAPE("a point a week", "\"m,id=\" NR % 20000, \"v=\" NR % 97, 1e9 + NR * 30"),
+    SHAPE("1 field of 300", "\"m,id=\" NR % 900, \"f\" NR % 300 \"=\" NR % 97, 1e9 + NR"),
+    SHAPE("strings", "\"m,id=\" NR % 20, \"s=\\\"\" substr($2, 1, 70) \"\\\"\", 1e9 + NR"),
+    SHAPE("many measurements", "\"m\" (NR % 5000 ? NR % 5000 : \"\"), \"v=\" NR % 97, 1e9 + NR"),
 };
 
 static void generate_tables(size_t tenths)
