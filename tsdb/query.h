@@ -138,8 +138,7 @@ typedef enum QueryState {
     QUERY_RENEWED, /* it follows, and has moved on: the heading and the groups may differ */
 } QueryState;
 
-/* Checks the spec and takes the snapshot. The spec, and all it points to, must outlive the query.
- */
+/* Checks the spec and takes the snapshot. The spec, and all it points to, must outlive it. */
 int query_open(Database *database, const QuerySpec *spec, Query **query);
 
 /* Returns a QueryState. The row is valid until the next call. An error is final. */

@@ -44,11 +44,16 @@ static int find_target(Database *database, const Selector *selector, Target *tar
     return result;
 }
 
-static void target_free(Target *target)
+/* Frees the target, and ends the maintenance. */
+static int finish_removal(Database *database, Target *target, int result)
 {
     vector_free(&target->series);
     vector_free(&target->types);
     free(target->wanted);
+    if (result == 0)
+        result = database_renew_catalog(database);
+    database_end_maintenance(database);
+    return result;
 }
 
 static Trim trim_of(const Target *target, const Selector *selector)
@@ -127,9 +132,7 @@ int database_delete(Database *database, const Selector *selector)
     if (result == 0 && !range_is_empty(selector->range))
         result = delete_target(database, &target, trim_of(&target, selector));
     pthread_mutex_unlock(&database->gate);
-    target_free(&target);
-    database_end_maintenance(database);
-    return result;
+    return finish_removal(database, &target, result);
 }
 
 /* ---- From one tier ---- */
@@ -186,7 +189,5 @@ int database_remove(Database *database, Slice tier_name, const Selector *selecto
         result = find_target(database, selector, &target);
     if (result == 0)
         result = remove_from_tier(database, tier, trim_of(&target, selector));
-    target_free(&target);
-    database_end_maintenance(database);
-    return result;
+    return finish_removal(database, &target, result);
 }

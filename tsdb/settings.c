@@ -113,8 +113,7 @@ static int copy_shelf(Database *database, Measurement *measurement, Shelf from, 
     return editor_finish(&editor, result);
 }
 
-/* Of the tiers whose buckets fit in the new one's, the coarsest of those that reach furthest back.
- */
+/* Of the tiers whose buckets fit in `width`, the coarsest of those that reach furthest back. */
 static const Tier *best_source(const Settings *settings, const Measurement *measurement,
                                int64_t width)
 {

@@ -102,16 +102,21 @@ size_t tsdb_catalog_load_limit(Tsdb *tsdb);
 /* How many bytes all the heads together should hold before one is flushed. */
 size_t tsdb_head_limit(Tsdb *tsdb);
 
-/* Before a write of about `coming` bytes, with no lock held: has a head flushed if they are too
- * big, and does it itself if the worker is not keeping up or the disk is full. */
-int tsdb_relieve(Tsdb *tsdb, size_t coming);
+/* Under its lock. NULL if there is none. */
+Database *tsdb_find_loaded(const Tsdb *tsdb, Slice name);
 
 /* Drops the database's table, and forgets it. */
 int tsdb_drop_database(Tsdb *tsdb, Database *database);
 
-/* For one that another mount has dropped. The caller holds `maintenance`, `gate` and a reference.
- */
+/* For one that another mount has dropped, or whose state is lost. The caller holds `maintenance`,
+ * `gate` and a reference. */
 void tsdb_forget_database(Tsdb *tsdb, Database *database);
+
+/* ---- upkeep.c ---- */
+
+/* Before a write of about `coming` bytes, with no lock held: has a head flushed if they are too
+ * big, and does it itself if the worker is not keeping up or the disk is full. */
+int tsdb_relieve(Tsdb *tsdb, size_t coming);
 
 /* ---- database.c ---- */
 
@@ -128,9 +133,6 @@ int database_check_writable(Database *database);
 int database_write(Database *database, Batch *batch);
 int database_erase(Database *database, Slice family, KeyRange range);
 
-/* Stores the row that has these, and the version of the format. */
-int database_write_settings(Database *database, const Settings *settings, uint64_t journal_start);
-
 /* Takes `maintenance` if the database can be changed; end with database_end_maintenance(). */
 int database_begin_maintenance(Database *database);
 void database_end_maintenance(Database *database);
@@ -138,8 +140,16 @@ void database_end_maintenance(Database *database);
 /* The same for background work, which does not take a shared database from another mount. */
 int database_begin_upkeep(Database *database);
 
+/* Under the lock: takes `catalog` over, and empties the heads. */
+void database_replace_catalog(Database *database, Catalog *catalog);
+
 /* Under the lock: brings the budget up to date with the catalog and the heads. */
 void database_account(Database *database);
+
+/* ---- settings.c ---- */
+
+/* Stores the row that has these, and the version of the format. */
+int database_write_settings(Database *database, const Settings *settings, uint64_t journal_start);
 
 /* The start of the oldest bucket that a tier shows. */
 int64_t tier_horizon(const Tier *tier, int64_t now);
@@ -147,11 +157,10 @@ int64_t tier_horizon(const Tier *tier, int64_t now);
 /* Refuses a name that is no tier's. */
 int settings_select_tier(const Settings *settings, Slice name, const Tier **tier);
 
+/* ---- contents.c ---- */
+
 /* Under the lock: from the first to the last point that a tier could show, retention aside. */
 TimeRange measurement_range(const Measurement *measurement, const Tier *tier, TimeRange within);
-
-/* Under the lock: as database_describe(). */
-void measurement_describe(const Measurement *measurement, Description *description);
 
 /* ---- storage/load.c ---- */
 
@@ -160,3 +169,7 @@ void measurement_describe(const Measurement *measurement, Description *descripti
  * `maintenance` and `gate`, or is the only user. On failure nothing has changed.
  */
 int database_load(Database *database);
+
+/* A catalog holds the memory of what was removed until it is loaded afresh, which this does if that
+ * is worth it. The caller holds `maintenance`, and no pointer into the catalog. */
+int database_renew_catalog(Database *database);

@@ -1,5 +1,5 @@
 /*
- *   flags      1 byte: the order, and the flags in coding.h. A column of one number is just a
+ *   flags      1 byte: the order, and the flags in codes.h. A column of one number is just a
  *              signed varint.
  *   leading    `order` signed varints: the first number, the first difference
  *   base       signed varint, if BASED
@@ -12,7 +12,7 @@
 #include "tsdb/codec/integers.h"
 
 #include "tsdb/codec/bits.h"
-#include "tsdb/codec/coding.h"
+#include "tsdb/codec/codes.h"
 #include "tsdb/util/vectorized.h"
 
 typedef struct Outliers {

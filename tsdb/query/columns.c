@@ -98,8 +98,7 @@ static void add_column(Planner *planner, const Field *field, const Aggregate *ag
     vector_push(&planner->columns, column);
 }
 
-/* A column that has the field's own name: its points, or their mean, or the last if they have none.
- */
+/* For a column with the field's own name: its points, their mean, or failing that the last. */
 static Aggregate plain_aggregate(const Plan *plan, const Field *field)
 {
     bool has_mean = field->type != TYPE_STRING && field->type != TYPE_BOOLEAN;

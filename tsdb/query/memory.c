@@ -33,8 +33,7 @@ void pass_choose_memory(Pass *pass)
     pass->memory = MIN(MAX(share, MAX(budget->limit / 256, 16 * KIB)), 64 * MIB);
 }
 
-/* Large arrays are mapped afresh, so what the heap has free is no use to them, and is given back.
- */
+/* Large arrays are mapped afresh, so what the heap has free, being no use, is given back. */
 void pass_make_room_for(Pass *pass, size_t members)
 {
     if (are_many(pass, members))

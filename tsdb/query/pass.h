@@ -111,16 +111,18 @@ int pass_make_groups(Pass *pass);
 void pass_account(Pass *pass);
 void pass_refund(Pass *pass);
 
-/* ---- windows.c ---- */
+/* ---- survey.c ---- */
 
 /* Sets `range` and `densities`. */
 void pass_survey(Pass *pass);
 
-/* The next window of `pass->rest`, which is not empty. */
-TimeRange pass_next_window(const Pass *pass);
-
 uint64_t pass_row_bound(Pass *pass);
 bool pass_is_light(const Pass *pass);
+
+/* ---- windows.c ---- */
+
+/* The next window of `pass->rest`, which is not empty. */
+TimeRange pass_next_window(const Pass *pass);
 
 /* ---- points.c and buckets.c: each adds one group's rows in a window to the sorter. ---- */
 

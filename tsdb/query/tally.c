@@ -19,8 +19,7 @@ static void finish_climb(Climb *climb)
     climb->bucket = NULL;
 }
 
-/* What a counter gains is its last value less the one before its first, plus what each reset took.
- */
+/* A counter gains its last value less the one before its first, plus what each reset took. */
 static void climb_through(Climb *climb, Bucket *bucket, const Summary *part)
 {
     if (climb->time == NO_START) {
@@ -236,7 +235,6 @@ void tally_init(Tally *tally, Feed *feed, Store *store, size_t memory)
                 .feed = feed,
                 .memory = memory,
                 .spill.store = store,
-
                 .climbs = NEW_ARRAY(Climb, plan->inputs.count),
                 .samples = samples_new(plan)};
 }

@@ -1,4 +1,5 @@
 /* Reading a database's state from its table, and preparing a table that is new. */
+#include "engine/base/cancel.h"
 #include "engine/base/error.h"
 #include "tsdb/sharing.h"
 #include "tsdb/state.h"
@@ -86,33 +87,78 @@ static int read_table(Database *database, Meta *meta, Head *head)
     return result;
 }
 
-int database_load(Database *database)
+static int read_state(Database *database, Meta *meta, Head *head)
 {
-    Meta meta = {.settings = DEFAULT_SETTINGS, .catalog = catalog_new()};
-    Head head = {.side = 0};
+    *meta = (Meta){.settings = DEFAULT_SETTINGS, .catalog = catalog_new()};
+    *head = (Head){.side = 0};
     int result = prepare_table(database);
     if (result > 0)
-        result = read_table(database, &meta, &head);
-    if (result < 0) {
-        head_clear(&head, NULL);
-        catalog_release(meta.catalog);
-        return error_wrap(result, "database %s", QUOTE(slice_of(table_name(database->table))));
-    }
+        result = read_table(database, meta, head);
+    if (result >= 0)
+        return 0;
+    head_clear(head, NULL);
+    catalog_release(meta->catalog);
+    return error_wrap(result, "database %s", QUOTE(slice_of(table_name(database->table))));
+}
 
-    pthread_mutex_lock(&database->lock);
-    Catalog *old = database->catalog;
-    head_clear(&database->heads[0], NULL);
-    head_clear(&database->heads[1], NULL);
-    database->settings = meta.settings;
-    database->catalog = meta.catalog;
-    database->heads[0] = head;
+/* Under the lock. */
+static void adopt_state(Database *database, const Meta *meta, const Head *head)
+{
+    database_replace_catalog(database, meta->catalog);
+    database->settings = meta->settings;
+    database->heads[0] = *head;
     database->heads[1] = (Head){.side = 1};
     database->filling = 0;
-    database->journal_start = meta.journal_start;
-    database->journal_end = head.journal_end;
+    database->journal_start = meta->journal_start;
+    database->journal_end = head->journal_end;
     sharing_adopt(database);
     database_account(database);
+}
+
+int database_load(Database *database)
+{
+    Meta meta;
+    Head head;
+    int result = read_state(database, &meta, &head);
+    if (result < 0)
+        return result;
+    pthread_mutex_lock(&database->lock);
+    adopt_state(database, &meta, &head);
     pthread_mutex_unlock(&database->lock);
-    catalog_release(old);
     return 0;
+}
+
+/* Where there is no room for two catalogs. Readers wait too; and if it fails, the database is
+ * closed to those who have it open, and loaded afresh for the next. */
+static int load_in_place(Database *database)
+{
+    Meta meta;
+    Head head;
+    const atomic_bool *watched = cancel_watch(NULL);
+    pthread_mutex_lock(&database->lock);
+    database_replace_catalog(database, catalog_new());
+    int result = read_state(database, &meta, &head);
+    if (result == 0)
+        adopt_state(database, &meta, &head);
+    pthread_mutex_unlock(&database->lock);
+    cancel_watch(watched);
+    if (result < 0)
+        tsdb_forget_database(database->tsdb, database);
+    return result;
+}
+
+int database_renew_catalog(Database *database)
+{
+    enum { WORTH_RELOADING = 4096 };
+    pthread_mutex_lock(&database->gate);
+    const Catalog *catalog = database->catalog;
+    size_t removed = catalog->series_removed + 4 * catalog->removed.count;
+    bool is_tight = database->tsdb->catalog_bytes > tsdb_catalog_limit(database->tsdb) / 2;
+    int result = 0;
+    if (is_tight && removed > catalog->series_count / 8)
+        result = (database->leased ? database_load : load_in_place)(database);
+    else if (removed > MAX(catalog->series_count, WORTH_RELOADING))
+        result = database_load(database);
+    pthread_mutex_unlock(&database->gate);
+    return result;
 }

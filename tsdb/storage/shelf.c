@@ -141,7 +141,7 @@ int shelf_next(ShelfReader *reader, Chunk *chunk)
 {
     Extents extents = extents_within(reader->extents, reader->shelf, reader->range);
     for (size_t i = 0; i < extents.count; i++) {
-        const Cell *cell = NULL;
+        const Cell *cell = &reader->first.cell;
         int result = cancel_check();
         if (result == 0)
             result = move_to(reader, MAX(reader->range.from, extents.items[i].range.from), &cell);

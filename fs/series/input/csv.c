@@ -50,13 +50,21 @@ static int find_column(CsvImport *self, const char *option, Slice name, CsvColum
     return error_set(EINVAL, "%s=: the header has no column %s", option, QUOTE(name));
 }
 
-static size_t usual_time_column(const CsvInput *input)
+static bool find_named_time(const CsvInput *input, size_t *column)
 {
     static const char *const names[] = {"time", "timestamp", "date"};
     for (size_t name = 0; name < COUNT_OF(names); name++)
-        for (size_t i = 0; i < input->header.count; i++)
-            if (text_is_any_case(input->header.items[i], names[name]))
-                return i;
+        for (*column = 0; *column < input->header.count; ++*column)
+            if (text_is_any_case(input->header.items[*column], names[name]))
+                return true;
+    return false;
+}
+
+static size_t usual_time_column(const CsvInput *input)
+{
+    size_t named;
+    if (find_named_time(input, &named))
+        return named;
     size_t first = 0; /* but not an unnamed column that is empty: a spreadsheet's margin */
     while (first + 1 < input->header.count && !input->header.items[first].len &&
            !text_trim(input->reader.fields.items[first]).len)
@@ -300,12 +308,10 @@ static bool names_known_column(const CsvImport *self)
 {
     for (size_t i = 0; i < self->input.header.count; i++) {
         Slice name = self->input.header.items[i];
-        if (text_is_any_case(name, "time") || text_is_any_case(name, "timestamp") ||
-            text_is_any_case(name, "date") || known_field(&self->known, name) ||
-            is_known_tag(&self->known, name))
+        if (known_field(&self->known, name) || is_known_tag(&self->known, name))
             return true;
     }
-    return false;
+    return find_named_time(&self->input, &(size_t){0});
 }
 
 static int finish(Sink *sink)

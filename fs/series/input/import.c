@@ -51,6 +51,13 @@ int import_open(Node *file, const SinkOps *ops, size_t size, Slice dialect, Sink
     return result;
 }
 
+int import_refuse(Slice rest, const char *expected)
+{
+    if (!rest.len)
+        return error_set(EINVAL, "expected %s, but the line ends", expected);
+    return error_set(EINVAL, "expected %s at %s", expected, QUOTE(slice_head(rest, 40)));
+}
+
 /* ---- Times ---- */
 
 static void fix_unit(TimeContext *times, int64_t first)

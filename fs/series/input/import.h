@@ -44,6 +44,9 @@ static inline void import_start_point(PointImport *import, Slice spelling)
     import->recalled = ingest_recall(import->ingest, spelling);
 }
 
+/* For a line that has `rest` where `expected` should be. */
+int import_refuse(Slice rest, const char *expected);
+
 /* The first epoch number of a stream fixes the unit of them all. */
 int import_time_of_count(PointImport *import, int64_t count, int64_t *time);
 int import_time_of_text(PointImport *import, Slice text, int64_t *time);

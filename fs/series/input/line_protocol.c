@@ -99,10 +99,7 @@ static inline bool is_line_end(const char *at)
 static int refuse(const Line *line, const char *expected)
 {
     size_t used;
-    Slice rest = text_first_line(slice_between(line->at, line->end), &used);
-    if (!rest.len)
-        return error_set(EINVAL, "expected %s, but the line ends", expected);
-    return error_set(EINVAL, "expected %s at %s", expected, QUOTE(slice_head(rest, 40)));
+    return import_refuse(text_first_line(slice_between(line->at, line->end), &used), expected);
 }
 
 /* ---- The series ---- */

@@ -7,13 +7,6 @@
 #include "fs/text/real.h"
 #include "fs/text/words.h"
 
-static int refuse(Slice rest, const char *expected)
-{
-    if (!rest.len)
-        return error_set(EINVAL, "expected %s, but the line ends", expected);
-    return error_set(EINVAL, "expected %s at %s", expected, QUOTE(slice_head(rest, 40)));
-}
-
 static void skip_blanks(Slice *rest)
 {
     while (text_take(rest, ' ') || text_take(rest, '\t'))
@@ -62,17 +55,17 @@ static int read_label(PointImport *import, Slice *rest)
     if (!quoted)
         tag.key = take_bare_name(rest);
     if (!tag.key.len)
-        return refuse(*rest, "the name of a label");
+        return import_refuse(*rest, "the name of a label");
     skip_blanks(rest);
     if (!text_take(rest, '=')) {
         if (!quoted || import->measurement.len)
-            return refuse(*rest, "= after the name of a label");
+            return import_refuse(*rest, "= after the name of a label");
         import->measurement = tag.key;
         return 0;
     }
     skip_blanks(rest);
     if (!take_quoted(import, rest, &tag.value))
-        return refuse(*rest, "a label's value between quotes");
+        return import_refuse(*rest, "a label's value between quotes");
     if (tag.value.len)
         vector_push(&import->tags, tag);
     return 0;
@@ -85,7 +78,7 @@ static int read_series(PointImport *import, Slice *rest)
     skip_blanks(&labels);
     if (text_take(&labels, '{')) {
         for (bool more = true; skip_blanks(&labels), !text_take(&labels, '}');) {
-            int result = more ? read_label(import, &labels) : refuse(labels, "a comma or }");
+            int result = more ? read_label(import, &labels) : import_refuse(labels, "a comma or }");
             if (result < 0)
                 return result;
             skip_blanks(&labels);
@@ -94,9 +87,9 @@ static int read_series(PointImport *import, Slice *rest)
         *rest = labels;
     }
     if (!import->measurement.len)
-        return refuse(*rest, "the name of a metric");
+        return import_refuse(*rest, "the name of a metric");
     bool parted = !rest->len || rest->data[-1] == '}' || *rest->data == ' ' || *rest->data == '\t';
-    return parted ? 0 : refuse(*rest, "{ or a space after the name of the metric");
+    return parted ? 0 : import_refuse(*rest, "{ or a space after the name of the metric");
 }
 
 /* Where the series ends unless the line has an exemplar: a guess that needs no parsing. */
@@ -132,16 +125,16 @@ static int read_sample(PointImport *import, Slice rest)
     PointField field = {SLICE("value"), TYPE_FLOAT, {0}, {0}};
     Slice word = SLICE_EMPTY;
     if (!text_next_word(&sample, &word) || !real_parse(word, &field.value.real))
-        return refuse(word, "a number as the value");
+        return import_refuse(word, "a number as the value");
     vector_push(&import->fields, field);
 
     int64_t time;
     double number;
     bool timed = text_next_word(&sample, &word);
     if (timed && !real_parse(word, &number))
-        return refuse(word, "a number as the time");
+        return import_refuse(word, "a number as the time");
     if (text_trim(sample).len)
-        return refuse(text_trim(sample), "the end of the line after the time");
+        return import_refuse(text_trim(sample), "the end of the line after the time");
     int result = sink_check_cut(&import->sink, timed ? word.len : 0);
     if (result >= 0 && timed)
         result = import_time_of_text(import, word, &time);

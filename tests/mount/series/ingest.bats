@@ -91,6 +91,8 @@ again",u=7u 1704067200000000001'
     head -n 1 in >"$DB/write.lp"
     remount -o memory=8M
     (($(wc -l <"$DB/last/m.csv") > 4000))
+    ctl delete m 'id~=[0-4]$'
+    tail -n 2000 in >"$DB/write.lp"
 
     remount -o memory=32M
     cp in "$DB/write.lp"

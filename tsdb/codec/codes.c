@@ -1,4 +1,4 @@
-#include "tsdb/codec/coding.h"
+#include "tsdb/codec/codes.h"
 
 #include "tsdb/codec/bits.h"
 #include "tsdb/util/vectorized.h"
