@@ -23,6 +23,59 @@ static bool is_resting(const LsmTable *table)
     return table->retry_at && lsm_steady_time(table->store) < table->retry_at;
 }
 
+/* The dead steps that take about as long as the least flush and compaction. */
+static uint64_t dead_steps_min(const LsmStore *store)
+{
+    return store->sizes.generation / 128;
+}
+
+void background_note_dead_steps(LsmStore *store, const Tree *tree, uint64_t steps)
+{
+    uint64_t before = atomic_fetch_add(&tree->usage->dead_steps, steps);
+    if (before / dead_steps_min(store) == (before + steps) / dead_steps_min(store))
+        return;
+    pthread_mutex_lock(&store->lock);
+    lsm_announce(store);
+    pthread_mutex_unlock(&store->lock);
+}
+
+/* Whether dead entries have cost readers more than rewriting all of the family would. */
+static bool is_worth_clearing(const LsmStore *store, const Tree *tree)
+{
+    enum { STEPS_A_REWRITE = 4 };
+    uint64_t steps = tree->usage->dead_steps;
+    uint64_t cost = dead_steps_min(store);
+    for (size_t level = 0; cost <= steps && level < tree->levels.count; level++) {
+        Extent extent = {0};
+        run_measure(tree->levels.items[level], (KeyRange){0}, &extent);
+        cost += STEPS_A_REWRITE * MAX(extent.cells, extent.bytes / 64);
+    }
+    return cost <= steps;
+}
+
+/* 1 if a family needed it, else 0. */
+static int clear_dead_entries(LsmTable *table)
+{
+    Shape *shape = NULL;
+    if (catalog_shape(table, &shape) < 0)
+        return 0; /* dropped */
+    Family family = {0};
+    for (size_t i = 0; !*family.name && i < shape->trees.count; i++) {
+        const Tree *tree = &shape->trees.items[i];
+        if (is_worth_clearing(table->store, tree)) {
+            family = tree->family;
+            tree->usage->dead_steps = 0;
+        }
+    }
+    shape_release(shape);
+    if (!*family.name)
+        return 0;
+    int result = flush_family(table, slice_of(family.name));
+    if (result == 0)
+        result = compact_table(table, slice_of(family.name), COMPACT_MAJOR);
+    return result < 0 ? result : 1;
+}
+
 /* The caller holds `maintenance`. A table whose work fails is rested, so that others get theirs. */
 static int maintain_table(LsmTable *table, Urge urge)
 {
@@ -31,6 +84,8 @@ static int maintain_table(LsmTable *table, Urge urge)
     int result = split_oversized(table);
     if (result == 0)
         result = compact_neediest(table, urge);
+    if (result == 0)
+        result = clear_dead_entries(table);
     if (result < 0 && result != -EINTR) {
         log_error("compacting %s: %s", QUOTE(slice_of(table->table.name)), error_message());
         table->retry_at = lsm_steady_time(table->store) + RETRY_DELAY;

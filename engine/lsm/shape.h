@@ -14,6 +14,7 @@ typedef struct Usage {
     Counter reads; /* of a region, scans and lookups; of a family, data blocks */
     Counter writes;
     Counter recent_writes; /* halved every minute */
+    Counter dead_steps;    /* of a family: deleted or expired entries that readers stepped over */
 } Usage;
 
 typedef struct Tree {

@@ -51,8 +51,7 @@ static int load(MemCursor *reader)
 static int mem_seek(Cursor *cursor, const Target *target)
 {
     MemCursor *reader = CONTAINER_OF(cursor, MemCursor, cursor);
-    if (reader->run->newest < target->from ||
-        (target->lookup && !bloom_may_hold(reader->run->filter, target->hash)))
+    if (target->lookup && !bloom_may_hold(reader->run->filter, target->hash))
         return 0;
     reader->position = mem_run_find(reader->run, target);
     return load(reader);

@@ -1,6 +1,7 @@
 #include "engine/lsm/read/family_reader.h"
 
 #include "engine/base/cancel.h"
+#include "engine/lsm/background.h"
 
 /* Stepping is cheaper than seeking, so a reader steps over this many entries before it seeks. */
 enum { STEPS_BEFORE_SEEK = 24 };
@@ -25,6 +26,8 @@ void family_reader_init(FamilyReader *reader, const LsmSnapshot *snapshot, const
 {
     const TreeSnapshot *captured = &snapshot->trees[tree - snapshot->shape->trees.items];
     *reader = (FamilyReader){
+        .store = snapshot->store,
+        .tree = tree,
         .name = slice_of(tree->family.name),
         .sieve = sieve_for(&tree->family.options, captured->expiry_time, false),
         .first_qualifier = scan->first_qualifier,
@@ -36,8 +39,10 @@ void family_reader_init(FamilyReader *reader, const LsmSnapshot *snapshot, const
     reader->wants_all_cells = !reader->qualifiers.count && !reader->first_qualifier.len;
 
     for (size_t i = 0; i < GENERATIONS; i++) {
-        for (const MemRun *run = captured->newest[i]; run; run = run->older)
-            merge_add(&reader->merge, mem_cursor_new(run));
+        for (const MemRun *run = captured->newest[i]; run; run = run->older) {
+            if (run->newest >= scan->from)
+                merge_add(&reader->merge, mem_cursor_new(run));
+        }
     }
     Caching caching = scan->recurs ? CACHE_INSIST : CACHE_FILL;
     for (size_t level = tree->levels.count; level > 0; level--) {
@@ -48,6 +53,8 @@ void family_reader_init(FamilyReader *reader, const LsmSnapshot *snapshot, const
 
 void family_reader_free(FamilyReader *reader)
 {
+    if (reader->dead_steps)
+        background_note_dead_steps(reader->store, reader->tree, reader->dead_steps);
     merge_free(&reader->merge);
     sieve_free(&reader->sieve);
     vector_free(&reader->qualifiers);
@@ -136,6 +143,7 @@ int family_reader_settle(FamilyReader *reader)
             reader->versions_left--;
             return 0;
         }
+        reader->dead_steps += !reader->sieve.kept;
         useless = !reader->versions_left || reader->sieve.cell_spent ? useless + 1 : 0;
         int result = useless > STEPS_BEFORE_SEEK ? leap(reader) : merge_next(&reader->merge);
         if (result == 0)

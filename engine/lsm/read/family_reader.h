@@ -4,6 +4,8 @@
 #include "engine/lsm/read/snapshot.h"
 
 typedef struct FamilyReader {
+    LsmStore *store;
+    const Tree *tree;
     Slice name;
     Merge merge;
     Sieve sieve;
@@ -22,6 +24,7 @@ typedef struct FamilyReader {
     bool row_wanted;
     bool row_unseen;
     uint32_t versions_left; /* of the current cell */
+    uint64_t dead_steps;
     Buffer key;
 } FamilyReader;
 

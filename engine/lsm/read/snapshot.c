@@ -18,7 +18,8 @@ static LsmSnapshot *capture(const LsmTable *table, Shape *shape)
     static const SnapshotOps ops = {lsm_scan, lsm_bound, destroy, lsm_bound_columns};
     LsmSnapshot *snapshot =
         memory_alloc(sizeof *snapshot + shape->trees.count * sizeof(TreeSnapshot));
-    *snapshot = (LsmSnapshot){.snapshot = {.ops = &ops, .references = 1}, .shape = shape};
+    *snapshot = (LsmSnapshot){
+        .snapshot = {.ops = &ops, .references = 1}, .store = table->store, .shape = shape};
 
     Generation *generations[GENERATIONS] = {table->store->active, table->store->frozen};
     for (size_t i = 0; i < GENERATIONS; i++) {

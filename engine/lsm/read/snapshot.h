@@ -12,6 +12,7 @@ typedef struct TreeSnapshot {
 
 typedef struct LsmSnapshot {
     Snapshot snapshot;
+    LsmStore *store;
     Shape *shape;
     Generation *generations[GENERATIONS];
     TreeSnapshot trees[]; /* as in the shape */

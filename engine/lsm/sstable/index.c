@@ -1,6 +1,6 @@
 #include "engine/lsm/sstable/index.h"
 
-enum { HEAD_SIZE = 8, SLOT_SIZE = 36, SLOT_KEY = 28 };
+enum { HEAD_SIZE = 8, SLOT_SIZE = 44, SLOT_KEY = 36 };
 
 /* A key that lies outside the page reads as empty: what it leads to is checked like any page. */
 static inline void read_key(const Index *index, size_t position, Slice *row, Slice *qualifier)
@@ -16,6 +16,7 @@ void index_add(IndexBuilder *builder, const IndexEntry *entry)
 {
     encode64(&builder->slots, entry->page.offset);
     encode32(&builder->slots, entry->page.size);
+    encode64(&builder->slots, (uint64_t)entry->newest);
     encode64(&builder->slots, entry->through.cells);
     encode64(&builder->slots, entry->through.bytes);
     encode32(&builder->slots, (uint32_t)builder->keys.len);
@@ -83,12 +84,18 @@ PageHandle index_page(const Index *index, size_t position)
     return (PageHandle){load64(slot), load32(slot + 8)};
 }
 
+int64_t index_newest(const Index *index, size_t position)
+{
+    return (int64_t)load64(index->slots + position * SLOT_SIZE + 12);
+}
+
 IndexEntry index_entry(const Index *index, size_t position)
 {
     const char *slot = index->slots + position * SLOT_SIZE;
-    IndexEntry entry = {.page = index_page(index, position)};
+    IndexEntry entry = {.page = index_page(index, position),
+                        .newest = index_newest(index, position)};
     entry.through =
-        (Extent){entry.page.offset + entry.page.size, load64(slot + 12), load64(slot + 20)};
+        (Extent){entry.page.offset + entry.page.size, load64(slot + 20), load64(slot + 28)};
     read_key(index, position, &entry.row, &entry.qualifier);
     return entry;
 }

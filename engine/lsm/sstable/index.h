@@ -6,8 +6,8 @@
  *   prefix size    4
  *   prefix         what all the keys' rows start with
  *   head...        8 each: key_head() of the rest of the row, which settles most searches
- *   slot...        36 each: page offset 8, page size 4, cells 8, bytes 8, key offset 4,
- *                  row length 2, qualifier length 2
+ *   slot...        44 each: page offset 8, page size 4, newest time 8, cells 8, bytes 8,
+ *                  key offset 4, row length 2, qualifier length 2
  *   summary        a section's is the Bloom filter of its rows (bloom.h); the top index's is the
  *                  file's qualifiers (qualifier_set.h)
  *   key...         row, then qualifier
@@ -29,6 +29,7 @@ typedef struct IndexEntry {
     Extent through; /* from the start of the file to the end of the page */
     Slice row;
     Slice qualifier;
+    int64_t newest; /* the greatest time under the page, a tombstone's included */
 } IndexEntry;
 
 /* All zeroes is an empty builder. */
@@ -67,6 +68,7 @@ static inline bool index_is(const Index *index, PageKey key)
 }
 
 PageHandle index_page(const Index *index, size_t position);
+int64_t index_newest(const Index *index, size_t position);
 IndexEntry index_entry(const Index *index, size_t position);
 
 /* The first entry whose key is not before `target`, or the count. */

@@ -16,6 +16,7 @@ typedef struct PackedBlock {
     size_t raw_offset; /* its contents, likewise */
     size_t raw_len;
     Extent through;
+    int64_t newest;
     size_t packed_offset; /* these two are the packer's */
     size_t packed_len;
 } PackedBlock;

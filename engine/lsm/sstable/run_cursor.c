@@ -93,6 +93,28 @@ static int find_section(RunCursor *reader, const Target *target)
     return result < 0 ? result : 1;
 }
 
+/* Loads the first block from `block_position` on that is not too old. 1 if there is one, else 0. */
+static int enter_block(RunCursor *reader)
+{
+    for (;; reader->block_position++) {
+        if (reader->block_position == reader->section.count) {
+            if (++reader->section_position == reader->top.count)
+                return 0;
+            reader->block_position = 0;
+            int result = open_section(reader);
+            if (result < 0)
+                return result;
+        }
+        if (index_newest(&reader->section, reader->block_position) >= reader->from)
+            break;
+        if (!key_before_stop(index_entry(&reader->section, reader->block_position).row,
+                             reader->stop))
+            return 0;
+    }
+    int result = load_block(reader);
+    return result < 0 ? result : 1;
+}
+
 static int seek_in_part(RunCursor *reader, const Target *target)
 {
     const SstableFacts *facts = &reader->part->sstable->facts;
@@ -109,8 +131,8 @@ static int seek_in_part(RunCursor *reader, const Target *target)
     if (reader->block_position == reader->section.count)
         return page_damaged(reader->section.key, "the indexes disagree");
 
-    result = load_block(reader);
-    if (result < 0)
+    result = enter_block(reader);
+    if (result <= 0)
         return result;
     bool found = block_seek(&reader->block, target, &reader->cursor.entry);
     if (!target->lookup)
@@ -150,16 +172,9 @@ static int next_block(RunCursor *reader)
         return conclude(reader, false);
     if (!key_before_stop(buffer_slice(&reader->block.row), reader->stop))
         return 0;
-    int result = 0;
-    if (++reader->block_position == reader->section.count) {
-        if (++reader->section_position == reader->top.count)
-            return 0;
-        reader->block_position = 0;
-        result = open_section(reader);
-    }
-    if (result == 0)
-        result = load_block(reader);
-    if (result < 0)
+    reader->block_position++;
+    int result = enter_block(reader);
+    if (result <= 0)
         return result;
     block_prefetch(&reader->block);
     return conclude(reader, block_next(&reader->block, &reader->cursor.entry));

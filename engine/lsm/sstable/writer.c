@@ -17,6 +17,7 @@ struct SstableWriter {
     QualifierSet qualifiers;
 
     BlockBuilder block;
+    int64_t block_newest;
     Section sections[2];
     Section *filling;
     Section *packing;
@@ -97,6 +98,7 @@ static int lay_section(SstableWriter *writer)
         return 0;
 
     IndexEntry entry = {0};
+    int64_t newest = 0;
     for (size_t i = 0; i < section->blocks.count; i++) {
         const PackedBlock *block = &section->blocks.items[i];
         const char *key = section->raw.data + block->key_offset;
@@ -104,11 +106,14 @@ static int lay_section(SstableWriter *writer)
         entry = (IndexEntry){page_append(&writer->pending, next_page(writer), packed),
                              block->through,
                              {key, block->row_len},
-                             {key + block->row_len, block->qualifier_len}};
+                             {key + block->row_len, block->qualifier_len},
+                             block->newest};
+        newest = MAX(newest, block->newest);
         index_add(&writer->index, &entry);
     }
     make_filter(&section->row_hashes, &writer->summary);
     entry.page = lay_index(writer, &writer->index);
+    entry.newest = newest;
     index_add(&writer->top, &entry);
     section_clear(section);
     return writer->pending.len >= WRITE_SIZE ? write_pending(writer) : 0;
@@ -134,7 +139,9 @@ static int end_block(SstableWriter *writer)
     PackedBlock block = {.key_offset = section->raw.len,
                          .row_len = row.len,
                          .qualifier_len = qualifier.len,
-                         .through = writer->sstable->facts.extent};
+                         .through = writer->sstable->facts.extent,
+                         .newest = writer->block_newest};
+    writer->block_newest = 0;
     buffer_append(&section->raw, row);
     buffer_append(&section->raw, qualifier);
     block.raw_offset = section->raw.len;
@@ -150,6 +157,7 @@ static void note_entry(SstableWriter *writer, const Entry *entry, uint32_t rank)
     if (!facts->extent.cells++)
         buffer_assign(&facts->first_row, entry->row);
     facts->extent.bytes += entry_bytes(entry);
+    writer->block_newest = MAX(writer->block_newest, entry->time);
     if (entry_is_tombstone(entry)) {
         facts->tombstones++;
         return;

@@ -10,6 +10,7 @@ enum {
     PIECE_BYTES_MAX = 2 << 20,
     PIECE_OUTPUT_FACTOR = 2, /* past so many times its cells, a piece waits for its turn */
     PIECES_AHEAD_MAX = 8,
+    CUT_BUCKETS_MAX = 16, /* each piece seeks in every bucket of a salted table */
 };
 
 typedef struct Piece {
@@ -189,10 +190,11 @@ static size_t choose_piece_bytes(const RunPlan *plan)
 static size_t choose_width(const RunPlan *plan, size_t piece_bytes)
 {
     const Scan *scan = &plan->view->scan;
-    LayoutKind layout = plan->view->schema.layout.kind;
+    KeyLayout layout = plan->view->schema.layout;
     if (!plan->snapshot || plan->bound.bytes < 4 * piece_bytes || scan->rows || scan->limit ||
-        scan->reverse || layout == LAYOUT_HASH || layout == LAYOUT_REVERSE ||
-        store_traits(plan->tree->store).shared || tree_is_short_of_memory(plan->tree))
+        scan->reverse || layout.kind == LAYOUT_HASH || layout.kind == LAYOUT_REVERSE ||
+        layout.buckets > CUT_BUCKETS_MAX || store_traits(plan->tree->store).shared ||
+        tree_is_short_of_memory(plan->tree))
         return 1;
     size_t affordable =
         store_budget(plan->tree->store)->limit / 16 / (PIECE_OUTPUT_FACTOR * piece_bytes);

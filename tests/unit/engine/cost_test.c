@@ -36,6 +36,35 @@ static void a_narrow_scan_reads_few_blocks(void **state)
     assert_int_equal(blocks_for(fixture, &(Scan){.from = FIXTURE_START + HOUR}, 0), 0);
 }
 
+static void old_blocks_are_not_read_for_new_versions(void **state)
+{
+    Fixture *fixture = *state;
+    put_rows(fixture, 0, 5000);
+    put(fixture, "row00002500", "f:q", "ahead of the clock", FIXTURE_START + HOUR);
+    assert_ok(table_compact(fixture->table, COMPACT_MAJOR));
+    assert_int_equal(blocks_for(fixture, &(Scan){.from = FIXTURE_START + HOUR}, 1), 1);
+
+    manual_clock_advance(&fixture->clock, MINUTE);
+    uint64_t before = read_metric(fixture->store, READS_OF("f"));
+    put_rows(fixture, 2400, 200);
+    assert_in_range(read_metric(fixture->store, READS_OF("f")) - before, 1, 30);
+}
+
+static void taking_from_the_head_of_a_queue_does_not_slow_down(void **state)
+{
+    Fixture *fixture = *state;
+    load(fixture, 2000);
+    Batch batch = {0};
+    for (size_t i = 0; i < 600; i++, batch_clear(&batch)) {
+        assert_in_range(blocks_for(fixture, &(Scan){.limit = 1}, 1), 1, 25);
+        assert_ok(batch_delete_family(&batch, slice_of(row_name(i).text), SLICE("f")));
+        assert_ok(table_write(fixture->table, &batch));
+        fixture_settle(fixture);
+    }
+    assert_int_equal(count_rows(fixture->table, &(Scan){0}), 1400);
+    batch_free(&batch);
+}
+
 static void a_wide_row_is_not_read_whole(void **state)
 {
     Fixture *fixture = *state;
@@ -212,6 +241,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(a_narrow_scan_reads_few_blocks),
+        fixture_test(old_blocks_are_not_read_for_new_versions),
+        fixture_test(taking_from_the_head_of_a_queue_does_not_slow_down),
         fixture_test(a_wide_row_is_not_read_whole),
         fixture_test(one_family_is_read_without_the_others),
         fixture_test(bloom_filters_turn_away_99_in_100_absent_rows),
