@@ -26,8 +26,8 @@ int table_files(Table *table, FileList *files)
 void file_list_free(FileList *files)
 {
     for (size_t i = 0; i < files->count; i++) {
-        buffer_free(&files->items[i].first);
-        buffer_free(&files->items[i].last);
+        buffer_free(&files->items[i].start);
+        buffer_free(&files->items[i].stop);
     }
     vector_free(files);
 }

@@ -154,8 +154,8 @@ typedef struct FileInfo {
     char family[SCHEMA_NAME_MAX + 1];
     size_t region; /* its index */
     size_t run;    /* its sorted run in that region and family, the newest being 0 */
-    Buffer first;  /* the rows in use lie from here to `last`, inclusive */
-    Buffer last;
+    Buffer start;  /* the rows in use lie from here to just before `stop` */
+    Buffer stop;
     uint64_t bytes;
     uint64_t cells;
 } FileInfo;

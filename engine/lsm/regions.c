@@ -86,12 +86,10 @@ static FileInfo describe_part(const PartWalk *walk)
     double share = (double)part->disk / (double)facts->extent.disk;
     FileInfo info = {.region = walk->region,
                      .run = tree->stacks.items[walk->region].count - 1 - walk->run,
-                     .first = buffer_of(part->range.start),
-                     .last = buffer_of(part->range.stop),
+                     .start = buffer_of(part->range.start),
+                     .stop = buffer_of(part->range.stop),
                      .bytes = part->disk,
                      .cells = (uint64_t)(share * (double)facts->extent.cells + 0.5)};
-    if (slice_equal(part->range.stop, buffer_slice(&facts->stop_row)))
-        info.last.len--;
     snprintf(info.name, sizeof info.name, "%s", file_name(facts->number, SSTABLE_SUFFIX).text);
     snprintf(info.family, sizeof info.family, "%s", tree->family.name);
     return info;

@@ -32,13 +32,13 @@ static int render_files(Node *file, Buffer *out)
 {
     FileList files;
     int result = table_files(table_of(file), &files);
-    buffer_append(out, SLICE("file\tfamily\tregion\trun\tfirst\tlast\tbytes\tcells\n"));
+    buffer_append(out, SLICE("file\tfamily\tregion\trun\tstart\tstop\tbytes\tcells\n"));
     for (size_t i = 0; i < files.count; i++) {
         const FileInfo *info = &files.items[i];
         buffer_printf(out, "%s\t", info->name);
         tsv_append(out, slice_of(info->family));
         buffer_printf(out, "\t%zu\t%zu\t", info->region, info->run);
-        append_keys(out, &info->first, &info->last);
+        append_keys(out, &info->start, &info->stop);
         buffer_printf(out, "\t%" PRIu64 "\t%" PRIu64 "\n", info->bytes, info->cells);
     }
     file_list_free(&files);
