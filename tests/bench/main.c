@@ -26,7 +26,7 @@ static const Group groups[] = {
     {"read", bench_read, false, "present absent scan prefix-ops prefix-paths"},
     {"ycsb", bench_ycsb, false, "a b e a-small b-small e-small"},
     {"csv", bench_csv, false, "import export"},
-    {"cell", bench_cell, false, "echo read idle ls"},
+    {"cell", bench_cell, false, "idle echo read ls"},
     {"scale", bench_scale, true, "cells series mount latency"},
     {"wide", bench_wide, true, "tables large series"},
 };

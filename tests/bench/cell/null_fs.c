@@ -90,6 +90,19 @@ static void do_readdir(fuse_req_t request, UNUSED fuse_ino_t node, size_t size, 
     fuse_reply_buf(request, entries, used);
 }
 
+/* Waking up would be most of its cost. */
+static void serve_without_sleeping(struct fuse_session *session)
+{
+    int device = fuse_session_fd(session);
+    fcntl(device, F_SETFL, fcntl(device, F_GETFL) | O_NONBLOCK);
+    struct fuse_buf request = {0};
+    while (!fuse_session_exited(session)) {
+        if (fuse_session_receive_buf(session, &request) > 0)
+            fuse_session_process_buf(session, &request);
+    }
+    free(request.mem);
+}
+
 int main(int argc, char **argv)
 {
     static const struct fuse_lowlevel_ops operations = {
@@ -111,7 +124,7 @@ int main(int argc, char **argv)
         fuse_session_new(&arguments, &operations, sizeof(operations), NULL);
     if (!session || fuse_set_signal_handlers(session) || fuse_session_mount(session, argv[1]))
         return 1;
-    fuse_session_loop(session);
+    serve_without_sleeping(session);
     fuse_session_unmount(session);
     fuse_session_destroy(session);
     return 0;

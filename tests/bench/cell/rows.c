@@ -2,7 +2,7 @@
 #include "tests/bench/harness/report.h"
 #include "tests/bench/tables/cells.h"
 
-enum { TURNS = 30000, NAMES = 1000000, IDLE_SECONDS = 3 };
+enum { ROUNDS = 7, TURNS = 10000, NAMES = 1000000, IDLE_SECONDS = 3 };
 
 typedef struct Paths {
     const char *cell;
@@ -40,39 +40,40 @@ static double idle_cpu(pid_t daemon)
     return (process_cpu_seconds(daemon) - before) / IDLE_SECONDS;
 }
 
-void bench_cell(void)
+/* The cost of a round trip drifts, so the two servers take turns, and each has its median. */
+static void compare(Comparison comparison, double (*time)(const Paths *paths))
 {
-    Text listing = text_format("`ls -f` of %s rows", report_count(bench_scaled(NAMES)).text);
-    struct {
-        double (*time)(const Paths *paths);
-        Comparison comparison;
-    } rows[] = {
-        {time_echo, {"cell/echo", "`echo` to one cell, in bash", .target = 0.9}},
-        {time_read, {"cell/read", "`read` from one cell, in bash", .target = 0.9}},
-        {time_listing, {"cell/ls", listing.text, .target = 0.5}},
-    };
-
-    if (bench_has_peers()) {
-        pid_t server = mount_serve(TEXT("null_fs " MOUNT " %zu", bench_scaled(NAMES)));
-        Paths paths = {MOUNT "/cell", MOUNT "/rows"};
-        for (size_t i = 0; i < COUNT_OF(rows); i++) {
-            if (bench_wants(rows[i].comparison.row))
-                rows[i].comparison.peers[0] = (Cost){"empty FUSE server", rows[i].time(&paths)};
-        }
+    if (!bench_wants(comparison.row))
+        return;
+    double ours[ROUNDS];
+    double theirs[ROUNDS];
+    for (size_t round = 0; round < ROUNDS; round++) {
+        pid_t server = mount_again();
+        ours[round] = time(&(Paths){TABLE "/rows/0000000000000000/f/q", TABLE "/rows"});
+        mount_finish(server);
+        if (!bench_has_peers())
+            continue;
+        server = mount_serve(TEXT("null_fs " MOUNT " %zu", bench_scaled(NAMES)));
+        theirs[round] = time(&(Paths){MOUNT "/cell", MOUNT "/rows"});
         process_stop(server);
     }
+    comparison.cellfs = bench_quantile(ours, ROUNDS, 0.5);
+    if (bench_has_peers())
+        comparison.peers[0] = (Cost){"empty FUSE server", bench_quantile(theirs, ROUNDS, 0.5)};
+    report_comparison(&comparison);
+}
 
+void bench_cell(void)
+{
     cells_write(CELLS_FILE, KEYS_ASCENDING, bench_scaled(NAMES));
     pid_t daemon = cells_mount();
     cells_load();
-    Paths paths = {TABLE "/rows/0000000000000000/f/q", TABLE "/rows"};
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if (bench_wants(rows[i].comparison.row)) {
-            rows[i].comparison.cellfs = rows[i].time(&paths);
-            report_comparison(&rows[i].comparison);
-        }
-    }
     if (bench_wants("cell/idle"))
         report_limit("cell/idle", "CPU in each idle second", UNIT_SECONDS, idle_cpu(daemon), 1e-3);
     mount_finish(daemon);
+
+    Text listing = text_format("`ls -f` of %s rows", report_count(bench_scaled(NAMES)).text);
+    compare((Comparison){"cell/echo", "`echo` to one cell, in bash", .target = 0.9}, time_echo);
+    compare((Comparison){"cell/read", "`read` from one cell, in bash", .target = 0.9}, time_read);
+    compare((Comparison){"cell/ls", listing.text, .target = 0.5}, time_listing);
 }
