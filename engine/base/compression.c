@@ -42,11 +42,13 @@ static Contexts *thread_contexts(void)
 
 size_t compress_bytes(Slice plain, int level, char *to, size_t room)
 {
-    size_t len = ZSTD_compressCCtx(thread_contexts()->compress, to, room, plain.data, plain.len, level);
+    size_t len =
+        ZSTD_compressCCtx(thread_contexts()->compress, to, room, plain.data, plain.len, level);
     return ZSTD_isError(len) ? 0 : len;
 }
 
 bool decompress_bytes(Slice frame, char *to, size_t len)
 {
-    return ZSTD_decompressDCtx(thread_contexts()->decompress, to, len, frame.data, frame.len) == len;
+    return ZSTD_decompressDCtx(thread_contexts()->decompress, to, len, frame.data, frame.len) ==
+           len;
 }

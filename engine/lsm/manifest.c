@@ -26,7 +26,8 @@
 
 static int compare_sstables(const void *a, const void *b)
 {
-    return uint64_order(&(*(Sstable *const *)a)->facts.number, &(*(Sstable *const *)b)->facts.number);
+    return uint64_order(&(*(Sstable *const *)a)->facts.number,
+                        &(*(Sstable *const *)b)->facts.number);
 }
 
 SstableList manifest_sstables(const Manifest *manifest)

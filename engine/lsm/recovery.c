@@ -62,7 +62,8 @@ static void adopt_manifest(LsmStore *store, const Manifest *manifest)
 
 static int compare_known(const void *a, const void *b)
 {
-    return uint64_order(&((const Known *)a)->destination.family, &((const Known *)b)->destination.family);
+    return uint64_order(&((const Known *)a)->destination.family,
+                        &((const Known *)b)->destination.family);
 }
 
 static KnownList list_families(const LsmStore *store)

@@ -30,7 +30,9 @@ size_t page_pack_bound(size_t len)
 size_t page_pack(Slice contents, int compression, char *to)
 {
     int level = compression == COMPRESSION_DEFAULT ? DEFAULT_LEVEL : compression;
-    size_t size = compression == COMPRESSION_NONE ? 0 : compress_bytes(contents, level, to, ZSTD_compressBound(contents.len));
+    size_t size = compression == COMPRESSION_NONE
+                      ? 0
+                      : compress_bytes(contents, level, to, ZSTD_compressBound(contents.len));
     bool worthwhile = size && size < contents.len - contents.len / 16;
     char *end = worthwhile ? to + size : bytes_copy(to, contents);
     *end++ = worthwhile ? CODEC_ZSTD : CODEC_PLAIN;
