@@ -118,7 +118,7 @@ static int delete_target(Database *database, const Target *target, Trim trim)
         seals_lift(&target->measurement->seals, trim.range);
         pthread_mutex_unlock(&database->lock);
     }
-    return result < 0 ? result : storage_reap(database, target->measurement, trim.range);
+    return result < 0 ? result : storage_reap(database, &trim);
 }
 
 int database_delete(Database *database, const Selector *selector)
@@ -169,7 +169,7 @@ static int remove_from_tier(Database *database, const Tier *tier, Trim trim)
         result = storage_trim(database, &trim);
     pthread_mutex_lock(&database->gate);
     if (result == 0)
-        result = storage_reap(database, measurement, trim.range);
+        result = storage_reap(database, &trim);
     pthread_mutex_unlock(&database->gate);
     return result;
 }

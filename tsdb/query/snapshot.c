@@ -82,8 +82,7 @@ static int take_stored(Opening *opening)
     }
     feed->recent_range = feed->recent.len ? unflushed : NO_TIME;
     extents_copy(&feed->extents, &measurement->extents);
-    feed->reads_most = opening->series.count > FEW_SERIES &&
-                       opening->series.count > measurement->series.count / 64;
+    feed->reads_most = shelf_reads_most(opening->series.count, measurement);
     return table_snapshot(pass->database->table, &feed->snapshot);
 }
 

@@ -121,7 +121,7 @@ static int reap_expired(Database *database, Measurement *measurement)
     for (size_t i = 0; i < measurement->extents.count; i++)
         oldest = MIN(oldest, measurement->extents.items[i].range.from);
     pthread_mutex_lock(&database->gate);
-    int result = storage_reap(database, measurement, (TimeRange){NO_START, oldest});
+    int result = storage_reap(database, &(Trim){measurement, .range = {NO_START, oldest}});
     pthread_mutex_unlock(&database->gate);
     return result;
 }

@@ -28,54 +28,73 @@ typedef struct Finding {
 
 typedef VECTOR(Finding) Findings;
 
+typedef VECTOR(ShelfReader) ShelfReaders;
+
+/* One for each shelf that is in use. */
+static ShelfReaders readers_of(Database *database, Snapshot *snapshot,
+                               const Measurement *measurement, size_t series_to_read)
+{
+    ShelfReaders readers = {0};
+    const ExtentList *extents = &measurement->extents;
+    for (size_t at = 0; at < extents->count;) {
+        ShelfReader reader = shelf_reader_of(snapshot, measurement, extents->items[at].shelf);
+        reader.reads_most = shelf_reads_most(series_to_read, measurement);
+        reader.keeps_places = reader.reads_most && !store_traits(database->store).shared;
+        vector_push(&readers, reader);
+        at += extents_within(extents, reader.shelf, ALL_TIME).count;
+    }
+    return readers;
+}
+
 /* Looks from the latest partition back. */
-static int find_newest_on(Snapshot *snapshot, const Measurement *measurement, Shelf shelf,
-                          Finding *finding)
+static int find_newest(ShelfReader *reader, Finding *finding)
 {
     TimeRange unknown = series_range(finding->series);
     unknown.from = MAX(unknown.from, finding->newest + 1);
-    Extents extents = extents_within(&measurement->extents, shelf, unknown);
-    ShelfReader reader = shelf_reader_of(snapshot, measurement, shelf);
+    Extents extents = extents_within(reader->extents, reader->shelf, unknown);
     int result = 0;
     for (size_t i = extents.count; result == 0 && i-- && finding->newest < unknown.from;) {
-        shelf_seek(&reader, finding->series->id, range_intersect(unknown, extents.items[i].range));
-        for (Chunk chunk; (result = shelf_next(&reader, &chunk)) > 0;)
+        shelf_seek(reader, finding->series->id, range_intersect(unknown, extents.items[i].range));
+        for (Chunk chunk; (result = shelf_next(reader, &chunk)) > 0;)
             finding->newest = chunk.range.to - 1;
     }
-    shelf_close(&reader);
     return result;
 }
 
-static int find_newest(Snapshot *snapshot, const Measurement *measurement, Finding *finding)
+/* Those whose newest point may have gone. With the gate held, series and heads stand still. */
+static SeriesList list_suspects(Database *database, const Trim *removed)
 {
-    const ExtentList *extents = &measurement->extents;
-    int result = 0;
-    for (size_t at = 0; result == 0 && at < extents->count;) {
-        Shelf shelf = extents->items[at].shelf;
-        result = find_newest_on(snapshot, measurement, shelf, finding);
-        at += extents_within(extents, shelf, ALL_TIME).count;
+    SeriesList all = {0};
+    if (!removed->series)
+        select_series(database->catalog, removed->measurement, NULL, &all);
+    const SeriesList *series = removed->series ? removed->series : &all;
+    SeriesList suspects = {0};
+    for (size_t i = 0; i < series->count; i++) {
+        Series *one = series->items[i];
+        if (range_contains(removed->range, one->newest) && !head_find(&database->heads[0], one) &&
+            !head_find(&database->heads[1], one))
+            vector_push(&suspects, one);
     }
-    return result;
+    vector_free(&all);
+    return suspects;
 }
 
-/* With the gate held, series and heads stand still. */
-static int examine(Database *database, const Measurement *measurement, TimeRange range,
-                   Findings *findings)
+static int examine(Database *database, const Trim *removed, Findings *findings)
 {
-    SeriesList series = {0};
-    select_series(database->catalog, measurement, NULL, &series);
+    SeriesList series = list_suspects(database, removed);
     Snapshot *snapshot = NULL;
     int result = table_snapshot(database->table, &snapshot);
+    ShelfReaders readers = readers_of(database, snapshot, removed->measurement, series.count);
     for (size_t i = 0; result == 0 && i < series.count; i++) {
         Finding finding = {series.items[i], NO_START};
-        if (!range_contains(range, finding.series->newest) ||
-            head_find(&database->heads[0], finding.series) ||
-            head_find(&database->heads[1], finding.series))
-            continue;
-        result = find_newest(snapshot, measurement, &finding);
+        for (size_t j = 0; result == 0 && j < readers.count; j++)
+            result = find_newest(&readers.items[j], &finding);
         if (finding.newest != finding.series->newest || finding.newest == NO_START)
             vector_push(findings, finding);
     }
+    for (size_t i = 0; i < readers.count; i++)
+        shelf_close(&readers.items[i]);
+    vector_free(&readers);
     snapshot_release(snapshot);
     vector_free(&series);
     return result;
@@ -154,13 +173,13 @@ static int apply_findings(Database *database, Measurement *measurement, const Fi
     return result;
 }
 
-int storage_reap(Database *database, Measurement *measurement, TimeRange range)
+int storage_reap(Database *database, const Trim *removed)
 {
     Findings findings = {0};
-    int result = examine(database, measurement, range, &findings);
+    int result = examine(database, removed, &findings);
     pthread_mutex_lock(&database->lock);
     if (result == 0)
-        result = apply_findings(database, measurement, &findings);
+        result = apply_findings(database, removed->measurement, &findings);
     pthread_mutex_unlock(&database->lock);
     vector_free(&findings);
     return result;

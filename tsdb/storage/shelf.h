@@ -24,7 +24,11 @@ enum {
     CHUNK_KEY_SIZE = SERIES_KEY_SIZE + 8,
 };
 
-enum { FEW_SERIES = 16 }; /* so many are better sought one by one */
+/* Whether so many series are better stepped through than sought one by one. */
+static inline bool shelf_reads_most(size_t series, const Measurement *measurement)
+{
+    return series > 16 && series > measurement->series.count / 64;
+}
 
 typedef struct ChunkKey {
     char bytes[CHUNK_KEY_SIZE];

@@ -72,11 +72,11 @@ void storage_list_measurements(Database *database, MeasurementList *measurements
 int storage_save_measurement(Database *database, const Measurement *measurement);
 
 /*
- * After points in `range` were removed: finds the newest point of each series that had its newest
+ * After a removal, from any shelf: finds the newest point of each series that had its newest
  * there, forgets those that have none, and then the measurement if it has no series. The caller
  * holds `gate` too.
  */
-int storage_reap(Database *database, Measurement *measurement, TimeRange range);
+int storage_reap(Database *database, const Trim *removed);
 
 /* ---- expire.c ---- */
 

@@ -1,5 +1,7 @@
 #include "tsdb/storage/walk.h"
 
+enum { FEW_SERIES = 16 }; /* so many are better sought one by one */
+
 int walk_open(Walk *walk, Table *table, const Measurement *measurement, Shelf shelf,
               const SeriesList *series, TimeRange range)
 {
