@@ -140,12 +140,17 @@ static inline int64_t lsm_expiry_time(const LsmTable *table, const Tree *tree)
 }
 
 /* A writer for one of a family's runs, with no sources yet. */
+/* Partitions are scanned rather than looked up, and to enter a block costs as much as a few cells.
+ */
+enum { PARTITIONED_BLOCK_FACTOR = 4 };
+
 static inline RunWriter lsm_run_writer(LsmStore *store, const FamilyOptions *options,
                                        int64_t expiry_time, bool keep_tombstones)
 {
+    size_t block = store->sizes.block * (options->partition_bytes ? PARTITIONED_BLOCK_FACTOR : 1);
     return (RunWriter){
         .shelf = &store->shelf,
-        .style = {store->sizes.block, store->sizes.section, options->compression},
+        .style = {block, store->sizes.section, options->compression},
         .file_size = store->sizes.file,
         .partition_bytes = options->partition_bytes,
         .sieve = sieve_for(options, expiry_time, keep_tombstones),
