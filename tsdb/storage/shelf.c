@@ -99,12 +99,12 @@ static ShelfCursor *cursor_for(ShelfReader *reader, const ChunkKey *target)
     return &reader->others[(uint16_t)key_load_partition(target->bytes) % SHELF_CURSORS];
 }
 
-/* Sets `*cell` to the first from the series' chunk at `time` on. 1 if the scan has one, else 0. */
-static int move_to(ShelfReader *reader, int64_t time, const Cell **cell)
+/* Brings a cursor to the first cell from the series' chunk at `time` on. 1 if it has one, else 0.
+ */
+static int move_to(ShelfReader *reader, int64_t time)
 {
     ChunkKey target = chunk_key(reader->shelf, reader->measurement, reader->series, time);
-    ShelfCursor *cursor = cursor_for(reader, &target);
-    *cell = &cursor->cell;
+    ShelfCursor *cursor = reader->latest = cursor_for(reader, &target);
     int result = step_to(cursor, &target);
     if (result == 0)
         result = start_scan(reader, cursor, &target);
@@ -118,40 +118,65 @@ static int move_to(ShelfReader *reader, int64_t time, const Cell **cell)
 
 int shelf_find_series(ShelfReader *reader, int64_t time, uint32_t *series)
 {
-    const Cell *cell;
-    shelf_seek(reader, *series, NO_TIME);
-    int result = move_to(reader, time, &cell);
+    reader->series = *series;
+    int result = move_to(reader, time);
     if (result > 0)
-        *series = key_series(cell->row.data);
+        *series = key_series(reader->latest->cell.row.data);
+    shelf_seek(reader, *series, NO_TIME);
     return result;
 }
 
-static int take_chunk(ShelfReader *reader, const Cell *cell, Chunk *chunk)
+static bool is_at_series(const ShelfReader *reader)
 {
-    /* Cells mostly lie end to end, and are not in the processor's cache. */
-    __builtin_prefetch(cell->value.data + cell->value.len);
-    int result = chunk_open(cell->value, key_time(cell->row.data), chunk);
-    if (result < 0)
+    return key_series(reader->latest->cell.row.data) == reader->series;
+}
+
+/* 1 if the cell after the latest chunk is another of its series, as it mostly is; else 0. */
+static int step_in_series(ShelfReader *reader)
+{
+    ShelfCursor *cursor = reader->latest;
+    key_store(cursor->passed.bytes + SERIES_KEY_SIZE, key_of_signed(reader->range.from), 8);
+    int result = read_cell(cursor);
+    if (result < 0) {
+        close_cursor(cursor);
         return result;
-    reader->range.from = chunk->range.to;
-    return chunk->range.from < reader->range.to;
+    }
+    return !cursor->at_end && is_at_series(reader);
+}
+
+/* 1 if a partition in the range has a chunk of the series, else 0. */
+static int search_partitions(ShelfReader *reader)
+{
+    Extents extents = extents_within(reader->extents, reader->shelf, reader->range);
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < extents.count; i++) {
+        result = move_to(reader, MAX(reader->range.from, extents.items[i].range.from));
+        result = result > 0 ? is_at_series(reader) : result;
+    }
+    return result;
 }
 
 int shelf_next(ShelfReader *reader, Chunk *chunk)
 {
-    Extents extents = extents_within(reader->extents, reader->shelf, reader->range);
-    for (size_t i = 0; i < extents.count; i++) {
-        const Cell *cell = &reader->first.cell;
-        int result = cancel_check();
-        if (result == 0)
-            result = move_to(reader, MAX(reader->range.from, extents.items[i].range.from), &cell);
-        if (result < 0)
-            return result;
-        if (result > 0 && key_series(cell->row.data) == reader->series)
-            return take_chunk(reader, cell, chunk);
+    if (range_is_empty(reader->range))
+        return 0;
+    int result = cancel_check();
+    if (result == 0 && reader->latest)
+        result = step_in_series(reader);
+    if (result == 0)
+        result = search_partitions(reader);
+    if (result <= 0) {
+        shelf_seek(reader, reader->series, NO_TIME);
+        return result;
     }
-    reader->range = NO_TIME;
-    return 0;
+    /* Cells mostly lie end to end, and are not in the processor's cache. */
+    const Cell *cell = &reader->latest->cell;
+    __builtin_prefetch(cell->value.data + cell->value.len);
+    result = chunk_open(cell->value, key_time(cell->row.data), chunk);
+    if (result < 0)
+        return result;
+    reader->range.from = chunk->range.to;
+    return chunk->range.from < reader->range.to;
 }
 
 void shelf_close(ShelfReader *reader)
@@ -160,5 +185,5 @@ void shelf_close(ShelfReader *reader)
     for (size_t i = 0; reader->others && i < SHELF_CURSORS; i++)
         close_cursor(&reader->others[i]);
     free(reader->others);
-    reader->others = NULL;
+    reader->others = reader->latest = NULL;
 }

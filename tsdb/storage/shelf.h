@@ -69,6 +69,7 @@ typedef struct ShelfReader {
     uint32_t series;
     TimeRange range; /* what is left to read */
 
+    ShelfCursor *latest; /* at the chunk that was given last, unless there has been a seek */
     ShelfCursor first;
     ShelfCursor *others; /* by partition, once it keeps places in more than one */
 } ShelfReader;
@@ -86,6 +87,7 @@ static inline void shelf_seek(ShelfReader *reader, uint32_t series, TimeRange ra
 {
     reader->series = series;
     reader->range = range;
+    reader->latest = NULL;
 }
 
 /* 1 and a chunk that is valid until the next call, or 0 at the end. */
