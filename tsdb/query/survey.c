@@ -139,11 +139,13 @@ uint64_t pass_row_bound(Pass *pass)
 
 bool pass_is_light(const Pass *pass)
 {
-    /* The last bounds the work where the selected series are far denser than the rest. */
-    enum { SERIES_MAX = 16, LIKELY_VALUES_MAX = 1 << 18, STORED_ROWS_MAX = 1 << 24 };
+    /* A few milliseconds. The last bounds the work where the selected series are far denser than
+     * the rest. */
+    enum { SEEKS_MAX = 1024, LIKELY_VALUES_MAX = 1 << 21, STORED_ROWS_MAX = 1 << 24 };
+    size_t seeks = pass->members.count * MAX(pass->densities.count, 1);
     uint64_t stored = 0;
     for (size_t i = 0; i < pass->feed.extents.count; i++)
         stored += pass->feed.extents.items[i].rows;
-    return pass->members.count <= SERIES_MAX && stored <= STORED_ROWS_MAX &&
+    return seeks <= SEEKS_MAX && stored <= STORED_ROWS_MAX &&
            likely_rows(pass) * (double)pass->plan.inputs.count <= LIKELY_VALUES_MAX;
 }
