@@ -9,7 +9,7 @@ tsdb_testing = declare_dependency(
   dependencies: [cmocka, sim_disk, fs],
 )
 
-foreach name : ['codec', 'model', 'power_cut', 'query', 'real', 'retention', 'threads']
+foreach name : ['codec', 'distribution', 'model', 'power_cut', 'query', 'real', 'retention', 'threads']
   test(
     'tsdb ' + name,
     executable('tsdb_' + name + '_test', name + '_test.c', dependencies: tsdb_testing),
