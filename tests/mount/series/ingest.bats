@@ -159,3 +159,14 @@ END
     refused 'max_series' lp 'm,host=one-more v=1'
     (($(peak_memory) <= 640))
 }
+
+@test "so do four queries at once of a million series with ten tags" {
+    [[ ${CELLFS_TEST_SCALE-} ]] || skip "set CELLFS_TEST_SCALE=1"
+    awk 'BEGIN { for (t = 1; t <= 2; t++) for (i = 0; i < 1000000; i++) {
+        printf "m,host=web-%d", i
+        for (tag = 1; tag < 10; tag++) printf ",tag%d=value-%d", tag, i % (7 * tag)
+        print " v=" t ",w=" i, t } }' | dd of="$DB/write.lp" bs=1M iflag=fullblock status=none
+    same "$(printf '%s\n' "$DB"/{raw,1m,1h,last}/m.csv | xargs -P 4 -n 1 grep -c '' | sort | xargs)" \
+        '1000001 1000001 1000001 2000001'
+    (($(peak_memory) <= 640))
+}
