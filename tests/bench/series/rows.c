@@ -153,7 +153,7 @@ static const Shape shapes[] = {
 /* The median over hosts and ranges drawn at random, the same for every database. */
 static double time_shape(const Database *database, const Shape *shape, const Dataset *dataset)
 {
-    enum { FEW_RUNS = 5, MANY_RUNS = 101 };
+    enum { FEW_RUNS = 11, MANY_RUNS = 101 };
     double times[MANY_RUNS];
     Query query = shape->query;
     size_t runs = query.hosts ? MANY_RUNS : FEW_RUNS;
