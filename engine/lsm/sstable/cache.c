@@ -16,7 +16,8 @@ typedef struct Shard {
 
 struct Cache {
     const Budget *budget;
-    size_t chain_count; /* in each shard; a power of two */
+    atomic_size_t untrimmed; /* bytes evicted since the allocator last gave memory back */
+    size_t chain_count;      /* in each shard; a power of two */
     Shard shards[SHARD_COUNT];
 };
 
@@ -110,6 +111,13 @@ Page *cache_find(Cache *cache, PageKey key)
     return page;
 }
 
+/* What one thread frees may lie in a heap that no thread now allocates from. */
+static void note_evicted(Cache *cache, size_t bytes, size_t enough)
+{
+    if (bytes && (cache->untrimmed += bytes) >= enough && atomic_exchange(&cache->untrimmed, 0))
+        malloc_trim(0);
+}
+
 void cache_add(Cache *cache, Page *page)
 {
     size_t capacity = shard_capacity(cache);
@@ -118,14 +126,16 @@ void cache_add(Cache *cache, Page *page)
     Shard *shard = shard_of(cache, page->key);
     pthread_mutex_lock(&shard->lock);
     Page **link = find_link(cache, shard, page->key);
+    size_t freed = 0;
     if (!*link) {
         reference_take(&page->references);
         *link = page;
         enqueue(shard, page);
         shard->figures.bytes += sizeof(Page) + page->size;
-        evict(cache, shard, capacity);
+        freed = evict(cache, shard, capacity);
     }
     pthread_mutex_unlock(&shard->lock);
+    note_evicted(cache, freed, cache->budget->limit / 8);
 }
 
 void cache_shrink(Cache *cache)
@@ -136,8 +146,7 @@ void cache_shrink(Cache *cache)
         freed += evict(cache, &cache->shards[i], shard_capacity(cache));
         pthread_mutex_unlock(&cache->shards[i].lock);
     }
-    if (freed >= MIB)
-        malloc_trim(0);
+    note_evicted(cache, freed, MIB);
 }
 
 CacheFigures cache_figures(Cache *cache)

@@ -26,11 +26,11 @@ int index_memo_open(IndexMemo *memo, Sstable *sstable, PageHandle handle, Index 
     bool has_room =
         memo->indexes.count < SLOT_COUNT / 2 && memo->bytes < sstable->shelf->memo_bytes;
     if (!slot || (!*slot && !has_room))
-        return sstable_open_index(sstable, handle, index);
+        return sstable_open_index(sstable, handle, memo->caching, index);
 
     if (!*slot) {
         Index opened = {0};
-        int result = sstable_open_index(sstable, handle, &opened);
+        int result = sstable_open_index(sstable, handle, memo->caching, &opened);
         if (result < 0)
             return result;
         vector_push(&memo->indexes, opened);

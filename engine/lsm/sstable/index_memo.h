@@ -8,6 +8,7 @@
 
 /* All zeroes is an empty memo. */
 typedef struct IndexMemo {
+    Caching caching; /* for the pages that it opens */
     size_t seeks;
     uint16_t *slots; /* a hash table of places in `indexes`, from 1 */
     VECTOR(Index) indexes;

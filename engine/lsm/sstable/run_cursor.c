@@ -275,8 +275,11 @@ Cursor *run_cursor_new(const Run *run, Caching caching, Counter *block_reads)
 {
     static const CursorOps ops = {run_seek, run_next, run_step_back, run_screen, run_close};
     RunCursor *reader = memory_alloc(sizeof *reader);
-    *reader = (RunCursor){
-        .cursor.ops = &ops, .run = run, .caching = caching, .block_reads.counter = block_reads};
+    *reader = (RunCursor){.cursor.ops = &ops,
+                          .run = run,
+                          .caching = caching,
+                          .memo.caching = caching,
+                          .block_reads.counter = block_reads};
     if (run->parts.count) {
         Shelf *shelf = run->parts.items[0].sstable->shelf;
         reader->bloom_checks.counter = &shelf->bloom_checks;

@@ -106,13 +106,13 @@ int sstable_read_page(Sstable *sstable, PageHandle handle, Caching caching, Page
     return result;
 }
 
-int sstable_open_index(Sstable *sstable, PageHandle handle, Index *index)
+int sstable_open_index(Sstable *sstable, PageHandle handle, Caching caching, Index *index)
 {
     if (index_is(index, (PageKey){sstable->facts.number, handle.offset}))
         return 0;
     index_close(index);
     Page *page = NULL;
-    int result = sstable_read_page(sstable, handle, CACHE_FILL, &page);
+    int result = sstable_read_page(sstable, handle, caching, &page);
     return result < 0 ? result : index_open(index, page);
 }
 
@@ -127,10 +127,10 @@ int sstable_open_top(Sstable *sstable, Index *index)
 {
     PageHandle top;
     int result = sstable_find_top(sstable, &top);
-    return result < 0 ? result : sstable_open_index(sstable, top, index);
+    return result < 0 ? result : sstable_open_index(sstable, top, CACHE_FILL, index);
 }
 
 int sstable_open_section(Sstable *sstable, const Index *top, size_t position, Index *index)
 {
-    return sstable_open_index(sstable, index_page(top, position), index);
+    return sstable_open_index(sstable, index_page(top, position), CACHE_FILL, index);
 }

@@ -78,7 +78,7 @@ int sstable_read_page(Sstable *sstable, PageHandle handle, Caching caching, Page
 int sstable_find_top(Sstable *sstable, PageHandle *top);
 
 /* These replace what `index` held. */
-int sstable_open_index(Sstable *sstable, PageHandle handle, Index *index);
+int sstable_open_index(Sstable *sstable, PageHandle handle, Caching caching, Index *index);
 int sstable_open_top(Sstable *sstable, Index *index);
 int sstable_open_section(Sstable *sstable, const Index *top, size_t position, Index *index);
 
