@@ -7,13 +7,15 @@
 #include "fs/text/tsv.h"
 #include "fs/text/words.h"
 
-/* So much of the replies is made before the write returns, so that a failed read fails that. */
-#define PROMPT_BYTES (64 * KIB)
+/* A write of few requests waits for some of their replies, so that a read that fails can fail it.
+ */
+enum { PROMPT_REQUESTS_MAX = 1000, PROMPT_BYTES = 64 << 10 };
 
 typedef struct OpsFile {
     Sink sink;
     Ops ops;
     TsvReader reader;
+    size_t requests;       /* in this write */
     bool discards_replies; /* nobody can read them */
 } OpsFile;
 
@@ -41,6 +43,7 @@ static int parse_request(Sink *sink, Slice input, size_t *used)
         split_at_spaces(reader);
     if (!reader->fields.count)
         return RECORD_SKIPPED;
+    self->requests++;
     int result = request_run(ops, reader->fields.items, reader->fields.count);
     if (result >= 0)
         return RECORD_TAKEN;
@@ -61,8 +64,10 @@ static int commit_requests(Sink *sink)
     Replies *replies = &ops->pipeline.replies;
     Failure failure = {0};
     failure_keep(&failure, pipeline_run(&ops->pipeline));
-    failure_keep(&failure,
-                 replies_make(replies, self->discards_replies ? UINT64_MAX : PROMPT_BYTES));
+    uint64_t prompt = self->requests <= PROMPT_REQUESTS_MAX ? PROMPT_BYTES : 0;
+    failure_keep(&failure, replies_make(replies, self->discards_replies ? UINT64_MAX : prompt));
+    replies_start(replies);
+    self->requests = 0;
     if (self->discards_replies)
         spool_rewind(&replies->made, 0);
     return failure_raise(&failure);

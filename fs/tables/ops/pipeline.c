@@ -3,7 +3,7 @@
 #include "engine/base/hash.h"
 #include "engine/base/wait.h"
 
-enum { READ_COST_MAX = 1 << 15 };
+enum { SHARED_COST_MAX = 1 << 15 };
 
 void pipeline_init(Pipeline *pipeline, Node *file, Table *table, const Scan *base)
 {
@@ -40,9 +40,17 @@ static bool may_have_written(Pipeline *pipeline, Slice row)
     return word && (*word & bits) == bits;
 }
 
+static bool is_shared(const Pipeline *pipeline)
+{
+    return store_traits(pipeline->replies.file->tree->store).shared;
+}
+
 static int add_read(Pipeline *pipeline, Answer answer, Slice row, bool must_wait)
 {
-    int result = must_wait || pipeline->read_cost > READ_COST_MAX ? pipeline_run(pipeline) : 0;
+    /* Another thread can start on a job's worth while the rest is parsed, if this need not wait. */
+    bool is_full =
+        pipeline->read_cost >= (is_shared(pipeline) ? SHARED_COST_MAX : pipeline->replies.job_cost);
+    int result = must_wait || is_full ? pipeline_run(pipeline) : 0;
     if (result < 0) {
         answer_free(&answer);
         return result;
@@ -122,8 +130,7 @@ int pipeline_run(Pipeline *pipeline)
 {
     if (!pipeline->requests)
         return 0;
-    bool reads_first =
-        pipeline->read_cost && store_traits(pipeline->replies.file->tree->store).shared;
+    bool reads_first = pipeline->read_cost && is_shared(pipeline);
     int result = reads_first ? read_then_write(pipeline) : write_then_read(pipeline);
     for (size_t i = 0; result < 0 && i < pipeline->requests; i++)
         pipeline_reply_error(pipeline, result);

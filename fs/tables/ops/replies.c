@@ -180,10 +180,15 @@ void replies_seal(Replies *replies, Snapshot *snapshot)
         replies->waiting_cost += answer_cost(answer);
     }
     replies->sealed_bytes = replies->queue.bytes.len;
-    send_jobs(replies, 2 * replies->job_cost);
+    send_jobs(replies, replies->job_cost);
     while (replies->waiting_cost > WAITING_COST_MAX ||
            replies->sealed_bytes - replies->taken_bytes > WAITING_BYTES_MAX)
         finish_job(replies);
+}
+
+void replies_start(Replies *replies)
+{
+    send_jobs(replies, 1);
 }
 
 int replies_make(Replies *replies, uint64_t bytes)

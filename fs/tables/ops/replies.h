@@ -59,6 +59,9 @@ void replies_drop_staged(Replies *replies);
 /* Makes the staged replies owed, and takes over the snapshot that they read, if any. */
 void replies_seal(Replies *replies, Snapshot *snapshot);
 
+/* Has other threads start on what is waiting. */
+void replies_start(Replies *replies);
+
 /* Makes replies until `bytes` of them are ready to read, or none is owed. Fails if a read did. */
 int replies_make(Replies *replies, uint64_t bytes);
 
