@@ -12,6 +12,9 @@
 
 enum { ROWS = 10000000, GETS = 1000000, PREFIX_SCANS = 10000, PREFIX_LEN = 4, SCANS_AT_ONCE = 250 };
 
+/* Work that takes a fraction of a second is timed so often, and its median taken. */
+enum { SHORT_RUNS = 5 };
+
 /* The same rows in both systems. */
 typedef struct Pair {
     size_t rows;
@@ -108,7 +111,11 @@ static void time_gets(const Pair *pair, const char *kind, bool present)
     Text work = text_format("`cellfs get` of %s %s rows at random", report_count(count).text, kind);
     Comparison comparison = {.row = row.text, .work = work.text, .target = 2};
 
-    comparison.cellfs = process_shell(GET(">/dev/null"));
+    size_t runs = present ? 1 : SHORT_RUNS;
+    double times[SHORT_RUNS];
+    for (size_t run = 0; run < runs; run++)
+        times[run] = process_shell(GET(">/dev/null"));
+    comparison.cellfs = bench_quantile(times, runs, 0.5);
     process_shell(GET(">found"));
     Digest found = {0};
     Slice lines = file_map("found");
@@ -117,11 +124,14 @@ static void time_gets(const Pair *pair, const char *kind, bool present)
     digest_check(found, expected, "cellfs get");
 
     if (pair->rocks) {
-        found = (Digest){0};
         Slice keys = file_map(KEYS_FILE);
-        double start = bench_now();
-        rocks_get_lines(pair->rocks, keys, &found);
-        comparison.peers[0] = (Cost){ROCKS, bench_now() - start};
+        for (size_t run = 0; run < runs; run++) {
+            found = (Digest){0};
+            double start = bench_now();
+            rocks_get_lines(pair->rocks, keys, &found);
+            times[run] = bench_now() - start;
+        }
+        comparison.peers[0] = (Cost){ROCKS, bench_quantile(times, runs, 0.5)};
         file_unmap(keys);
         digest_check(found, expected, ROCKS);
     }
@@ -202,9 +212,13 @@ static double time_prefixes_by(void (*way)(const Pair *, Digest *), const Pair *
     Digest found = {0};
     way(pair, &found);
     digest_check(found, expected, way == prefixes_in_rocks ? ROCKS : "prefix=");
-    double start = bench_now();
-    way(pair, NULL);
-    return bench_now() - start;
+    double times[SHORT_RUNS];
+    for (size_t run = 0; run < SHORT_RUNS; run++) {
+        double start = bench_now();
+        way(pair, NULL);
+        times[run] = bench_now() - start;
+    }
+    return bench_quantile(times, SHORT_RUNS, 0.5);
 }
 
 static void time_prefixes(const Pair *pair, const char *row, const char *how,
