@@ -130,7 +130,7 @@ static LsmStore *store_new(const LsmOptions *options, DiskSpace space)
     store->sizes = choose_sizes(options->memory, space);
     store->shelf = (Shelf){.disk = options->disk,
                            .cache = cache_new(&store->store.budget),
-                           .memo_bytes = options->memory / 32,
+                           .memo_bytes = options->memory / 16,
                            .keep_files = true};
     chunk_supply_init(&store->chunks, &store->store.budget, store->sizes.pool_chunk,
                       store->sizes.generation);

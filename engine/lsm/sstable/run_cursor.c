@@ -242,6 +242,7 @@ static int run_screen(Cursor *cursor, Screen *screen)
         } else if (result) {
             buckets[i] = filter.data + bloom_bucket(filter.len, screen->hashes[i]);
             __builtin_prefetch(buckets[i]);
+            __builtin_prefetch(buckets[i] + BLOOM_BUCKET - 1); /* it may lie across two lines */
             if (reader->section.page) /* not in the memo, so the next row may close it */
                 buckets[i] = memcpy(copies[i], buckets[i], BLOOM_BUCKET);
         }
