@@ -114,7 +114,8 @@ Page *cache_find(Cache *cache, PageKey key)
 /* What one thread frees may lie in a heap that no thread now allocates from. */
 static void note_evicted(Cache *cache, size_t bytes, size_t enough)
 {
-    if (bytes && (cache->untrimmed += bytes) >= enough && atomic_exchange(&cache->untrimmed, 0))
+    if (bytes && atomic_fetch_add(&cache->untrimmed, bytes) + bytes >= enough &&
+        atomic_exchange(&cache->untrimmed, 0))
         malloc_trim(0);
 }
 
