@@ -40,10 +40,7 @@ static int render_errors(Node *file, Buffer *out)
 
 static void render_own_metrics(Tree *tree, Buffer *out)
 {
-    const struct {
-        Metric metric;
-        uint64_t value;
-    } figures[] = {
+    const MetricValue figures[] = {
         {{"process_id", METRIC_GAUGE, "The daemon's process id."}, (uint64_t)getpid()},
         {{"start_time_seconds", METRIC_GAUGE, "When the store was mounted."},
          (uint64_t)(tree->start_time / SECOND)},
@@ -55,8 +52,7 @@ static void render_own_metrics(Tree *tree, Buffer *out)
          error_log_count(&tree->errors)},
         {{"open_file_bytes", METRIC_GAUGE, "Memory held by open files."}, tree->buffered},
     };
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        metric_write(out, &figures[i].metric, figures[i].value);
+    metrics_write(out, figures, COUNT_OF(figures));
 }
 
 static int render_stats(Node *file, Buffer *out)

@@ -27,10 +27,7 @@ static void write_series_counts(Tsdb *tsdb, Buffer *out)
 void tsdb_metrics(Tsdb *tsdb, Buffer *out)
 {
     const Figures *figures = &tsdb->figures;
-    const struct {
-        Metric metric;
-        uint64_t value;
-    } samples[] = {
+    const MetricValue samples[] = {
         {{"series_points_written_total", METRIC_COUNTER, "Points ingested."},
          figures->points_written},
         {{"series_flushes_total", METRIC_COUNTER, "Times that new points were put into chunks."},
@@ -45,7 +42,6 @@ void tsdb_metrics(Tsdb *tsdb, Buffer *out)
         {{"series_unflushed_bytes", METRIC_GAUGE, "Memory that holds points not yet in chunks."},
          tsdb->head_bytes},
     };
-    for (size_t i = 0; i < COUNT_OF(samples); i++)
-        metric_write(out, &samples[i].metric, samples[i].value);
+    metrics_write(out, samples, COUNT_OF(samples));
     write_series_counts(tsdb, out);
 }

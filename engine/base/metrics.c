@@ -36,3 +36,9 @@ void metric_write(Buffer *out, const Metric *metric, uint64_t value)
     metric_describe(out, metric);
     metric_sample(out, metric, NULL, 0, value);
 }
+
+void metrics_write(Buffer *out, const MetricValue *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        metric_write(out, &values[i].metric, values[i].value);
+}

@@ -27,3 +27,11 @@ void metric_sample(Buffer *out, const Metric *metric, const MetricLabel *labels,
 
 /* A whole metric that has one sample and no labels. */
 void metric_write(Buffer *out, const Metric *metric, uint64_t value);
+
+typedef struct MetricValue {
+    Metric metric;
+    uint64_t value;
+} MetricValue;
+
+/* metric_write() for each. */
+void metrics_write(Buffer *out, const MetricValue *values, size_t count);

@@ -119,10 +119,7 @@ void gateways_release(Gateways *gateways, Connection connection, ConnectionFate 
 
 void gateways_metrics(Gateways *gateways, Buffer *out)
 {
-    const struct {
-        Metric metric;
-        uint64_t value;
-    } counters[] = {
+    const MetricValue counters[] = {
         {{"hbase_requests_total", METRIC_COUNTER, "Requests sent to gateways."},
          gateways->requests},
         {{"hbase_retries_total", METRIC_COUNTER, "Requests tried again after a gateway failed."},
@@ -131,8 +128,7 @@ void gateways_metrics(Gateways *gateways, Buffer *out)
         {{"hbase_received_bytes_total", METRIC_COUNTER, "Bytes of replies."},
          gateways->bytes_received},
     };
-    for (size_t i = 0; i < COUNT_OF(counters); i++)
-        metric_write(out, &counters[i].metric, counters[i].value);
+    metrics_write(out, counters, COUNT_OF(counters));
 
     static const Metric up = {"hbase_gateway_up", METRIC_GAUGE,
                               "0 if the last request to this gateway failed."};

@@ -5,11 +5,6 @@
 #include "engine/lsm/flush.h"
 #include "engine/lsm/operations.h"
 
-typedef struct Figure {
-    Metric metric;
-    uint64_t value;
-} Figure;
-
 typedef struct TreeMetric {
     Metric metric;
     uint64_t (*read)(const Tree *tree);
@@ -76,7 +71,7 @@ void lsm_metrics(Store *base, Buffer *out)
     const LsmFigures *done = &store->figures;
     WalFigures wal = wal_figures(store->wal);
     CacheFigures cache = cache_figures(store->shelf.cache);
-    const Figure figures[] = {
+    const MetricValue figures[] = {
         {{"memory_budget_bytes", METRIC_GAUGE, "The memory= option."}, base->budget.limit},
         {{"memory_used_bytes", METRIC_GAUGE, "Memory charged to the budget, with the cache."},
          base->budget.charged + cache.bytes},
@@ -104,7 +99,6 @@ void lsm_metrics(Store *base, Buffer *out)
         {{"bloom_rejections_total", METRIC_COUNTER, "Lookups that the filter turned away."},
          store->shelf.bloom_rejections},
     };
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        metric_write(out, &figures[i].metric, figures[i].value);
+    metrics_write(out, figures, COUNT_OF(figures));
     write_trees(store, out);
 }
