@@ -1,7 +1,6 @@
 #include "fs/tables/ops/pipeline.h"
 
 #include "engine/base/hash.h"
-#include "engine/base/wait.h"
 
 enum { SHARED_COST_MAX = 1 << 15 };
 
@@ -30,7 +29,6 @@ void pipeline_wrote(Pipeline *pipeline, Slice row)
     uint64_t *word = filter_word(pipeline, row, &bits);
     *word |= bits;
     replies_stage(&pipeline->replies, (Answer){.kind = ANSWER_TEXT}, SLICE("ok\n"));
-    pipeline->requests++;
 }
 
 static bool may_have_written(Pipeline *pipeline, Slice row)
@@ -56,7 +54,6 @@ static int add_read(Pipeline *pipeline, Answer answer, Slice row, bool must_wait
         return result;
     }
     replies_stage(&pipeline->replies, answer, row);
-    pipeline->requests++;
     pipeline->read_cost += answer_cost(&answer);
     return 0;
 }
@@ -128,15 +125,16 @@ static int read_then_write(Pipeline *pipeline)
 
 int pipeline_run(Pipeline *pipeline)
 {
-    if (!pipeline->requests)
+    size_t requests = replies_staged(&pipeline->replies);
+    if (!requests)
         return 0;
     bool reads_first = pipeline->read_cost && is_shared(pipeline);
     int result = reads_first ? read_then_write(pipeline) : write_then_read(pipeline);
-    for (size_t i = 0; result < 0 && i < pipeline->requests; i++)
+    for (size_t i = 0; result < 0 && i < requests; i++)
         pipeline_reply_error(pipeline, result);
     if (pipeline->batch.count)
         memset(pipeline->written, 0, sizeof pipeline->written);
     batch_clear(&pipeline->batch);
-    pipeline->requests = pipeline->read_cost = 0;
+    pipeline->read_cost = 0;
     return result;
 }

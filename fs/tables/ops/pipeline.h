@@ -12,7 +12,6 @@ enum { WRITTEN_WORDS = 128 };
 typedef struct Pipeline {
     Table *table;
     Replies replies; /* those of the waiting requests are staged */
-    size_t requests;
     size_t read_cost;
     Batch batch;
     uint64_t written[WRITTEN_WORDS]; /* a Bloom filter of the batch's rows */

@@ -54,6 +54,11 @@ void replies_free(Replies *replies);
 /* Takes over the answer's view. `bytes` is its text or row. */
 void replies_stage(Replies *replies, Answer answer, Slice bytes);
 
+static inline size_t replies_staged(const Replies *replies)
+{
+    return replies->queue.answers.count - replies->sealed;
+}
+
 void replies_drop_staged(Replies *replies);
 
 /* Makes the staged replies owed, and takes over the snapshot that they read, if any. */
